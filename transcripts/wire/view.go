@@ -1,0 +1,90 @@
+// Package wire reads and patches the requests and replies of three APIs: Chat
+// Completions, Responses and Anthropic Messages.
+//
+// The bytes are the truth. A Request or a Reply keeps them, with a neutral view
+// read from them, and never changes: an edit returns a new value in which only
+// the bytes concerned differ.
+package wire
+
+// A Call is a function or custom call that the client must run.
+type Call struct {
+	ID        string
+	Name      string
+	Arguments string // the raw text, valid or not
+	Custom    bool   // Arguments is free text
+	Path      string // its JSON path within its message or reply
+}
+
+// A Result answers the call with the same ID.
+type Result struct {
+	ID      string
+	Content string // every text part, joined
+	IsError bool
+	Items   []Item // the parts that are not text
+	Path    string // its JSON path within its message; "" when it is the message
+}
+
+// ItemKind sorts the items that are neither text, calls nor results.
+type ItemKind string
+
+// The kinds of item.
+const (
+	Reasoning    ItemKind = "reasoning"
+	Media        ItemKind = "media"
+	ProviderTool ItemKind = "provider-tool"
+	Unknown      ItemKind = "unknown"
+)
+
+// An Item is a part of a message or a reply that is shown and passed on, but
+// not acted on.
+type Item struct {
+	Kind  ItemKind
+	Label string // a few words, such as "image/png, 212 KB"; never base64
+	Text  string // what a person can read of it, or ""
+	Raw   string
+}
+
+// Role says who a message is from.
+type Role string
+
+// The roles. A message that holds only results is from a tool, whatever its API calls it.
+const (
+	FromSystem    Role = "system"
+	FromUser      Role = "user"
+	FromAssistant Role = "assistant"
+	FromTool      Role = "tool"
+)
+
+// A Message is one entry of a request's history: a message in Chat Completions
+// and Anthropic Messages, an item in Responses.
+type Message struct {
+	Raw     string
+	Role    Role
+	Text    string // every text part, joined; results have their own
+	Calls   []Call
+	Results []Result
+	Items   []Item
+}
+
+// A Ref names a call or a result in a request's history.
+type Ref struct {
+	Message int // the index in the request's list of messages
+	Index   int // the index in that message's Calls or Results
+}
+
+// Finish says why a reply ended.
+type Finish int
+
+// The reasons for a reply to end.
+const (
+	FinishNone   Finish = iota // no reason was given
+	FinishStop                 // the model had no more to say
+	FinishCalls                // the model waits for results
+	FinishLength               // the token limit was reached
+	FinishOther
+)
+
+// Usage counts a round's tokens.
+type Usage struct {
+	Input, Output int
+}
