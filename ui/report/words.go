@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/tools"
+)
+
+// Bytes writes a size, such as "812 B", "2.4 KB" or "10 MB".
+func Bytes(n int) string {
+	if n < 1000 {
+		return fmt.Sprintf("%d B", n)
+	}
+	size, units := float64(n)/1000, []string{"KB", "MB", "GB"}
+	for size >= 999.5 && len(units) > 1 {
+		size, units = size/1000, units[1:]
+	}
+	if size < 9.95 {
+		return fmt.Sprintf("%.1f %s", size, units[0])
+	}
+	return fmt.Sprintf("%.0f %s", size, units[0])
+}
+
+// Duration writes a time taken, such as "12 ms", "1.4 s" or "2 min 5 s".
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Millisecond:
+		return "<1 ms"
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Truncate(100*time.Millisecond).Seconds())
+	}
+	return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+}
+
+// Count writes a number of things whose plural ends in s: "1 call", "2 calls".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Signature writes a tool as a function, marking the parameters that are not
+// required: get_weather(city, unit?). It is safe to print.
+func Signature(tool tools.Tool) string {
+	switch {
+	case tool.Kind == tools.Custom:
+		return Line(tool.Name) + "(text)"
+	case tool.Kind == tools.Other:
+		return Line(tool.Name)
+	}
+	required := map[string]bool{}
+	for _, name := range gjson.Get(tool.Schema, "required").Array() {
+		required[name.Str] = true
+	}
+	var names []string
+	for name := range gjson.Get(tool.Schema, "properties").ForEach {
+		if required[name.Str] {
+			names = append(names, name.Str)
+		} else if name.Str != "" {
+			names = append(names, name.Str+"?")
+		}
+	}
+	return Line(tool.Name + "(" + strings.Join(names, ", ") + ")")
+}
+
+// dotted joins the parts that are not empty with a middle dot.
+func dotted(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, " · ")
+}
