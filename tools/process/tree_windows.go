@@ -1,0 +1,57 @@
+package process
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// Shell returns a Command that runs line through the system's shell.
+func Shell(ctx context.Context, line string) *Cmd {
+	c := Command(ctx, cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
+	// cmd.exe has its own rules for quotes; with /s it takes what is between the outer two.
+	c.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
+	return c
+}
+
+// A tree is a job object, whose processes end when its handle is closed.
+type tree struct{ job windows.Handle }
+
+func startTree(cmd *exec.Cmd) (*tree, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, fmt.Errorf("creating a job object: %w", err)
+	}
+	t := &tree{job}
+	if err := cmd.Start(); err != nil {
+		t.kill()
+		return nil, err
+	}
+	if err := t.adopt(cmd.Process); err != nil {
+		_ = cmd.Process.Kill()
+		t.kill()
+		return nil, fmt.Errorf("putting the command in a job object: %w", err)
+	}
+	return t, nil
+}
+
+func (t *tree) adopt(p *os.Process) error {
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if _, err := windows.SetInformationJobObject(t.job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+		return err
+	}
+	return p.WithHandle(func(handle uintptr) {
+		// This fails for a process that has already exited, which needs no job.
+		_ = windows.AssignProcessToJobObject(t.job, windows.Handle(handle))
+	})
+}
+
+func (t *tree) kill() { _ = windows.CloseHandle(t.job) }
