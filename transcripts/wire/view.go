@@ -6,6 +6,8 @@
 // the bytes concerned differ.
 package wire
 
+import "strings"
+
 // A Call is a function or custom call that the client must run.
 type Call struct {
 	ID        string
@@ -14,6 +16,9 @@ type Call struct {
 	Custom    bool   // Arguments is free text
 	Path      string // its JSON path within its message or reply
 }
+
+// Legacy reports whether c is Chat Completions' old function_call, which has no id.
+func (c Call) Legacy() bool { return strings.HasSuffix(c.Path, "function_call") }
 
 // A Result answers the call with the same ID.
 type Result struct {
@@ -39,6 +44,7 @@ const (
 // not acted on.
 type Item struct {
 	Kind  ItemKind
+	ID    string // of a provider tool's call, which a Result may answer
 	Label string // a few words, such as "image/png, 212 KB"; never base64
 	Text  string // what a person can read of it, or ""
 	Raw   string

@@ -1,0 +1,81 @@
+// Package transcripts is the record of a run: its rounds, the tree that they
+// form, and the file that keeps them.
+package transcripts
+
+import (
+	"net/http"
+	"time"
+
+	"toolstep/transcripts/wire"
+)
+
+// A Round is one exchange with a model.
+type Round struct {
+	N      int    // its place in the transcript, from 1
+	Parent *Round // nil when it starts a conversation
+	Fork   bool   // a person chose Parent
+
+	API     wire.API
+	URL     string
+	Header  http.Header // the request's
+	Started time.Time   // zero when unknown
+	Elapsed time.Duration
+
+	// Request and Reply are what was delivered. Request is nil where a recording
+	// holds only the reply, and Reply where none came.
+	Request *wire.Request
+	Reply   *wire.Reply
+	// OriginalRequest and OriginalReply are what was received, where someone
+	// changed it, and otherwise nil.
+	OriginalRequest *wire.Request
+	OriginalReply   *wire.Reply
+
+	ReplyHeader http.Header
+	Chunks      []Chunk // how the reply's stream arrived
+	Failure     string  // why the reply is missing or incomplete
+
+	Source   Source
+	Stale    bool      // the reply was recorded for a history that has since been changed
+	Edits    []string  // what was changed, in a few words each
+	Outcomes []Outcome // from the built-in loop; Outcomes[i] is for Reply.Calls[i]
+}
+
+// A Chunk is one read from a stream.
+type Chunk struct {
+	At   time.Duration // since the request was sent
+	Size int
+}
+
+// Source says who answered a round.
+type Source string
+
+// The sources of a reply.
+const (
+	Live     Source = ""
+	Scripted Source = "script"
+	Recorded Source = "recording"
+	ByHand   Source = "hand"
+	Faulted  Source = "fault"
+)
+
+// An Outcome is what became of one call in the built-in loop.
+type Outcome struct {
+	How     How
+	Content string
+	IsError bool
+	Elapsed time.Duration
+}
+
+// How says where an outcome came from.
+type How string
+
+// The ways a call gets its result.
+const (
+	Undecided How = ""
+	Ran       How = "ran"
+	Forced    How = "forced"
+	Injected  How = "injected"
+	Denied    How = "denied"
+	Rejected  How = "rejected" // a bad call, answered with what to fix
+	Replayed  How = "replayed"
+)

@@ -1,0 +1,94 @@
+package wire
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/tools"
+)
+
+// defaultMaxTokens fills a field that Anthropic requires. Every model allows this many.
+const defaultMaxTokens = 4096
+
+func (anthropic) layout() requestLayout {
+	return requestLayout{
+		history: "messages", system: "system",
+		resultID: "tool_use_id", resultContent: "content", resultError: "is_error", resultBlocks: true,
+	}
+}
+
+func (anthropic) readMessage(object gjson.Result) Message {
+	m := Message{Role: readRole(object)}
+	content := object.Get("content")
+	if !content.IsArray() {
+		m.Text = stringOrRaw(content)
+		return m
+	}
+	var texts []string
+	for i, block := range objectsIn(content) {
+		switch block.Get("type").Str {
+		case "text":
+			texts = append(texts, block.Get("text").Str)
+		case "tool_use":
+			m.Calls = append(m.Calls, Call{
+				ID: stringOrRaw(block.Get("id")), Name: block.Get("name").Str,
+				Arguments: block.Get("input").Raw, Path: elementPath("content", i),
+			})
+		case "tool_result":
+			text, items := readContent(block.Get("content"))
+			m.Results = append(m.Results, Result{
+				ID: stringOrRaw(block.Get("tool_use_id")), Content: text, Items: items,
+				IsError: block.Get("is_error").Bool(), Path: elementPath("content", i),
+			})
+		default:
+			m.Items = append(m.Items, readItem(block))
+		}
+	}
+	m.Text = strings.Join(texts, "")
+	if m.Role == FromUser && len(m.Results) > 0 && len(texts)+len(m.Items)+len(m.Calls) == 0 {
+		m.Role = FromTool
+	}
+	return m
+}
+
+func (anthropic) firstRequest(s Start) ([]byte, error) {
+	type tool struct {
+		toolHeading
+		Schema json.RawMessage `json:"input_schema"`
+		Strict bool            `json:"strict,omitempty"`
+	}
+	body := struct {
+		Model     string     `json:"model"`
+		MaxTokens int        `json:"max_tokens"`
+		System    string     `json:"system,omitempty"`
+		Messages  []struct{} `json:"messages"`
+		Tools     []tool     `json:"tools,omitempty"`
+		Stream    bool       `json:"stream,omitempty"`
+	}{Model: s.Model, MaxTokens: defaultMaxTokens, System: s.System, Messages: []struct{}{}, Stream: s.Stream}
+	for _, t := range s.Tools {
+		if t.Kind == tools.Custom {
+			return nil, fmt.Errorf("tool %s takes free text, which Anthropic's API does not offer: give it parameters", t.Name)
+		}
+		body.Tools = append(body.Tools, tool{toolHeading{t.Name, t.Description}, schemaOf(t), t.Strict})
+	}
+	return json.Marshal(body)
+}
+
+func (anthropic) resultEntry(c Call, content string, isError bool) string {
+	entry := `{"type":"tool_result","tool_use_id":` + jsonString(c.ID) + `,"content":` + jsonString(content)
+	if isError {
+		entry += `,"is_error":true`
+	}
+	return entry + "}"
+}
+
+func (anthropic) argumentsMember(_ Call, text string) (path, key, value string, err error) {
+	if _, depth := skipValue(text, skipSpace(text, 0)); depth > MaxDepth || !gjson.Valid(text) {
+		return "", "", "", errors.New("arguments that are not JSON cannot go in an Anthropic history")
+	}
+	return "", "input", text, nil
+}

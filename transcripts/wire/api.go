@@ -1,0 +1,109 @@
+package wire
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// The limits on a body.
+const (
+	MaxBody  = 64 << 20 // bytes
+	MaxDepth = 1000     // levels of nesting
+)
+
+// An API is one way of talking to a model.
+type API interface {
+	// Name is chat, responses or anthropic.
+	Name() string
+	// Path follows the base URL, as the API's official SDK writes that.
+	Path() string
+	requestDialect
+}
+
+type (
+	chat      struct{}
+	responses struct{}
+	anthropic struct{}
+)
+
+// The APIs.
+var (
+	Chat      API = chat{}
+	Responses API = responses{}
+	Anthropic API = anthropic{}
+)
+
+var apis = []API{Chat, Responses, Anthropic}
+
+func (chat) Name() string      { return "chat" }
+func (responses) Name() string { return "responses" }
+func (anthropic) Name() string { return "anthropic" }
+
+func (chat) Path() string      { return "/chat/completions" }
+func (responses) Path() string { return "/responses" }
+func (anthropic) Path() string { return "/v1/messages" }
+
+// Named returns the API with that Name.
+func Named(name string) (API, error) {
+	var names []string
+	for _, api := range apis {
+		if api.Name() == name {
+			return api, nil
+		}
+		names = append(names, api.Name())
+	}
+	return nil, fmt.Errorf("unknown API %q: use one of %s", name, strings.Join(names, ", "))
+}
+
+// ForPath returns the API that is served at a URL's path, or nil when a POST
+// there does not ask a model for a reply.
+func ForPath(urlPath string) API {
+	urlPath = strings.TrimRight(urlPath, "/")
+	for _, api := range apis {
+		if strings.HasSuffix(urlPath, api.Path()) {
+			return api
+		}
+	}
+	// Anthropic's API as gateways and Vertex AI serve it.
+	if urlPath == "/messages" || strings.HasSuffix(urlPath, "/anthropic/messages") {
+		return Anthropic
+	}
+	if strings.Contains(urlPath, "/publishers/anthropic/models/") && !strings.Contains(urlPath, "count-tokens") {
+		return Anthropic
+	}
+	return nil
+}
+
+// Guess returns the API of a request body, or of a bare list of messages, that
+// came without a URL.
+func Guess(body string) API {
+	root := gjson.Parse(body)
+	history := root
+	if !root.IsArray() {
+		history = root.Get("messages")
+		switch {
+		case root.Get("input").Exists() && !history.Exists(), root.Get("previous_response_id").Exists():
+			return Responses
+		case root.Get("system").Exists():
+			return Anthropic
+		}
+		for _, tool := range objectsIn(root.Get("tools")) {
+			if tool.Get("input_schema").Exists() {
+				return Anthropic
+			}
+		}
+	}
+	for _, message := range objectsIn(history) {
+		if root.IsArray() && (message.Get("call_id").Exists() || message.Get("type").Str == "reasoning") {
+			return Responses
+		}
+		for _, block := range objectsIn(message.Get("content")) {
+			if kind := block.Get("type").Str; kind == "tool_use" || kind == "tool_result" {
+				return Anthropic
+			}
+		}
+	}
+	return Chat
+}

@@ -1,0 +1,114 @@
+package wire
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+)
+
+// jsonString returns text as a JSON string. Bytes that are not UTF-8, which
+// JSON cannot carry, become U+FFFD.
+func jsonString(text string) string {
+	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text)
+	return string(quoted)
+}
+
+// stringOrRaw returns a string's value, nothing for null, and any other value as written.
+func stringOrRaw(value gjson.Result) string {
+	if value.Type == gjson.String || value.Type == gjson.Null {
+		return value.Str
+	}
+	return value.Raw
+}
+
+// objectsIn yields the objects in a list, with their indexes. Empty ones are left out.
+func objectsIn(list gjson.Result) iter.Seq2[int, gjson.Result] {
+	return func(yield func(int, gjson.Result) bool) {
+		if !list.IsArray() {
+			return
+		}
+		list.ForEach(func(index, value gjson.Result) bool {
+			if !value.IsObject() || !strings.Contains(value.Raw, `"`) {
+				return true
+			}
+			return yield(int(index.Num), value)
+		})
+	}
+}
+
+func elementPath(list string, i int) string { return list + "[" + strconv.Itoa(i) + "]" }
+
+var dottedPath = strings.NewReplacer("[", ".", "]", "")
+
+// valueAt follows a path such as content[1].input, or "" for root itself.
+func valueAt(root gjson.Result, path string) gjson.Result {
+	if path == "" {
+		return root
+	}
+	return root.Get(dottedPath.Replace(path))
+}
+
+const jsonSpace = " \t\r\n"
+
+// skipSpace returns the offset of the first byte from i on that is not white space.
+func skipSpace(text string, i int) int {
+	for i < len(text) && text[i] <= ' ' && strings.IndexByte(jsonSpace, text[i]) >= 0 {
+		i++
+	}
+	return i
+}
+
+// skipValue returns the offset at which the value that starts at i would end if
+// it were valid, and how deeply it nests. It gives up past MaxDepth.
+func skipValue(text string, i int) (end, deepest int) {
+	for depth := 0; i < len(text) && deepest <= MaxDepth; i++ {
+		switch text[i] {
+		case '"':
+			if i = closingQuote(text, i); depth == 0 {
+				return min(i+1, len(text)), deepest
+			}
+		case '{', '[':
+			depth++
+			deepest = max(deepest, depth)
+		case '}', ']':
+			if depth <= 1 {
+				return i + depth, deepest
+			}
+			depth--
+		case ',', ' ', '\t', '\r', '\n':
+			if depth == 0 {
+				return i, deepest
+			}
+		}
+	}
+	return min(i, len(text)), deepest
+}
+
+// closingQuote returns the offset of the quote that ends the string that opens
+// at i, or the length of text.
+func closingQuote(text string, i int) int {
+	for {
+		n := strings.IndexByte(text[i+1:], '"')
+		if n < 0 {
+			return len(text)
+		}
+		i += n + 1
+		slashes := 0
+		for text[i-1-slashes] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			return i
+		}
+	}
+}
+
+// IsObject reports whether text is one valid JSON object, nested within MaxDepth.
+func IsObject(text string) bool {
+	start := skipSpace(text, 0)
+	end, depth := skipValue(text, start)
+	return depth <= MaxDepth && strings.HasPrefix(text[start:], "{") && skipSpace(text, end) == len(text) && gjson.Valid(text[start:end])
+}

@@ -1,0 +1,241 @@
+package wire
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/tools"
+)
+
+// A Request is a request's body and the view of it. It never changes, and is
+// safe for concurrent use.
+type Request struct {
+	API    API
+	Model  string
+	Stream bool
+	System string // the top-level system text, or else that of the leading system messages
+
+	Tools    []tools.Tool
+	AllTools bool // every declaration is in view
+
+	Previous      string // previous_response_id
+	Conversation  string // the id of a conversation that the server keeps
+	ServerHistory bool   // Previous or Conversation is set
+
+	// Err says why the body is not a request. Its bytes are kept, and its view is empty.
+	Err error
+
+	rope         *rope
+	first        int           // the index of the piece that is, or would be, message 0; 0 without a history
+	declarations []declaration // one for each of Tools
+	basis        *Request
+	cost         int
+}
+
+// requestDialect is what differs between the APIs' requests.
+type requestDialect interface {
+	layout() requestLayout
+	// readMessage reads an object in the history. Raw is set by the caller.
+	readMessage(object gjson.Result) Message
+	// firstRequest returns the body for s, without its Params.
+	firstRequest(s Start) ([]byte, error)
+	// resultEntry returns the object that answers a call.
+	resultEntry(c Call, content string, isError bool) string
+	// argumentsMember says how a call in the history holds these arguments: the
+	// path from the call to an object, and that object's key and value.
+	argumentsMember(c Call, text string) (path, key, value string, err error)
+}
+
+// A requestLayout names the keys of an API's requests. A key that the API lacks is "".
+type requestLayout struct {
+	history, system                      string
+	resultID, resultContent, resultError string
+	inputText, outputText                string // the types of a text part, where not "text"
+	textHistory                          bool   // the history may be one string
+	resultBlocks                         bool   // results are blocks in a user's message
+	streamUsage                          bool   // a stream reports usage only when asked
+}
+
+// Bytes builds the whole body.
+func (r *Request) Bytes() []byte {
+	body := make([]byte, 0, r.Size())
+	r.rope.walk(0, 0, nil, func(_ int, p *piece) bool {
+		body = append(body, p.text...)
+		return true
+	})
+	return body
+}
+
+// Size returns the length of the body.
+func (r *Request) Size() int { return int(r.rope.totals().size) }
+
+// Equal reports whether two requests have the same bytes. Either may be nil.
+func (r *Request) Equal(o *Request) bool {
+	switch {
+	case r == nil || o == nil:
+		return r == o
+	case r.rope == o.rope:
+		return true
+	case r.Size() != o.Size():
+		return false
+	case r.API != o.API:
+		return o.is(string(r.Bytes()))
+	}
+	return r.rope.digest == o.rope.digest && r.rope.walk(0, 0, nil, func(i int, p *piece) bool {
+		return p.text == o.rope.at(i).text
+	})
+}
+
+// is reports whether body is r's.
+func (r *Request) is(body string) bool {
+	return len(body) == r.Size() && r.rope.walk(0, 0, nil, func(_ int, p *piece) (ok bool) {
+		body, ok = strings.CutPrefix(body, p.text)
+		return ok
+	})
+}
+
+// Len returns the number of entries in the history, system messages included.
+// A history that is one string is one message from the user.
+func (r *Request) Len() int { return int(r.rope.totals().messages) }
+
+// Message returns entry i of the history, or nil when there is none.
+func (r *Request) Message(i int) *Message {
+	if i < 0 || i >= r.Len() {
+		return nil
+	}
+	return r.rope.at(r.first + i).message
+}
+
+// Messages yields the history from index from on. Earlier entries cost nothing.
+func (r *Request) Messages(from int) iter.Seq2[int, *Message] {
+	return func(yield func(int, *Message) bool) {
+		r.rope.walk(0, r.first+max(from, 0), nil, func(i int, p *piece) bool {
+			return p.message != nil && yield(i-r.first, p.message)
+		})
+	}
+}
+
+// MessagePath returns the JSON path of entry i of the history.
+func (r *Request) MessagePath(i int) string {
+	if r.historyIsText() {
+		return r.API.layout().history
+	}
+	return elementPath(r.API.layout().history, i)
+}
+
+func (r *Request) historyIsText() bool { return r.Len() == 1 && r.rope.at(r.first).from == atText }
+
+// Digest returns the digest of the first n entries of the history.
+func (r *Request) Digest(n int) Digest {
+	_, digest := r.rope.before(r.first + n)
+	return digest
+}
+
+// Fresh returns the index of the first message after the last assistant turn,
+// or 0 when there is no such turn.
+func (r *Request) Fresh() int {
+	i := r.Len()
+	for i > 0 && r.Message(i-1).Role != FromAssistant {
+		i--
+	}
+	return i
+}
+
+// Tool returns the tool with that name. Where declarations of it disagree, as
+// two namespaces may, it comes without a schema.
+func (r *Request) Tool(name string) (tool tools.Tool, ok bool) {
+	for _, t := range r.Tools {
+		switch {
+		case t.Name != name:
+		case !ok:
+			tool, ok = t, true
+		case t.Schema != tool.Schema:
+			tool.Schema = ""
+		}
+	}
+	return tool, ok
+}
+
+// ToolPath returns the JSON path of the object that holds the name of Tools[i].
+func (r *Request) ToolPath(i int) string { return r.declarations[i].path }
+
+// Member returns the value of a top-level key as written, or "". It does not
+// return the history.
+func (r *Request) Member(key string) string {
+	if _, p := r.member(key); p != nil {
+		return p.raw()
+	}
+	return ""
+}
+
+// envelope yields the pieces that are not messages.
+func (r *Request) envelope(yield func(int, *piece) bool) {
+	r.rope.walk(0, 0, func(n *rope) bool { return n.messages == n.count }, func(i int, p *piece) bool {
+		return p.message != nil || yield(i, p)
+	})
+}
+
+// member returns the piece for a top-level key, or nil. Of two, the last counts.
+func (r *Request) member(key string) (index int, found *piece) {
+	for i, p := range r.envelope {
+		if p.key == key && key != "" {
+			index, found = i, p
+		}
+	}
+	return index, found
+}
+
+// readView fills in the exported fields from the pieces.
+func (r *Request) readView() {
+	templated := false
+	for i, p := range r.envelope {
+		if p.to == atList || p.to == atText {
+			r.first = i + 1
+		}
+		switch p.key {
+		case "model":
+			r.Model = gjson.Parse(p.raw()).Str
+		case "stream":
+			r.Stream = p.raw() == "true"
+		case "previous_response_id":
+			r.Previous = gjson.Parse(p.raw()).Str
+		case "conversation":
+			value := gjson.Parse(p.raw())
+			r.Conversation = value.Str + value.Get("id").Str
+		case "prompt":
+			templated = p.raw()[0] == '{'
+		}
+	}
+	r.ServerHistory = r.Previous != "" || r.Conversation != ""
+	r.AllTools = !r.ServerHistory && !templated
+	r.readSystem()
+	r.readTools()
+}
+
+func (r *Request) readSystem() {
+	if raw := r.Member(r.API.layout().system); raw != "" && raw != "null" {
+		if b := r.basis; b != nil && b.Member(r.API.layout().system) == raw {
+			r.System = b.System
+			return
+		}
+		r.System, _ = readContent(gjson.Parse(raw))
+		return
+	}
+	var texts []string
+	for _, m := range r.Messages(0) {
+		if m.Role != FromSystem {
+			break
+		}
+		if r.cost++; m.Text != "" {
+			texts = append(texts, m.Text)
+		}
+	}
+	r.System = strings.Join(texts, "\n\n")
+	if r.basis != nil && r.basis.System == r.System {
+		r.System = r.basis.System
+	} else if len(texts) > 1 {
+		r.cost += len(r.System)
+	}
+}

@@ -1,0 +1,275 @@
+package wire
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A bodyEdit puts text in place of the bytes [from, to) of a body.
+type bodyEdit struct {
+	from, to int
+	text     string
+}
+
+// edited returns r with edits that do not overlap.
+func (r *Request) edited(edits ...bodyEdit) (*Request, error) {
+	if r.Err != nil {
+		return nil, r.Err
+	}
+	slices.SortStableFunc(edits, func(a, b bodyEdit) int { return cmp.Compare(a.from, b.from) })
+	var spans []Span
+	at := 0
+	for _, e := range edits {
+		spans = append(spans, Span{From: at, Len: e.from - at}, Span{Text: e.text})
+		at = e.to
+	}
+	next := r.Rebuild(append(spans, Span{From: at, Len: r.Size() - at}))
+	if next.Err != nil {
+		return nil, next.Err
+	}
+	return next, nil
+}
+
+// offset returns where piece i starts in the body.
+func (r *Request) offset(i int) int {
+	size, _ := r.rope.before(i)
+	return size
+}
+
+// valueOf returns the value of piece i. Its Index, and that of every value got
+// from it, is an offset in the body.
+func (r *Request) valueOf(i int) gjson.Result {
+	p := r.rope.at(i)
+	value := gjson.Parse(p.raw())
+	value.Index = r.offset(i) + p.value
+	return value
+}
+
+// entry returns entry i of the history, as valueOf does.
+func (r *Request) entry(i int) gjson.Result { return r.valueOf(r.first + i) }
+
+func endOf(value gjson.Result) int { return value.Index + len(value.Raw) }
+
+func replacing(value gjson.Result, raw string) bodyEdit {
+	return bodyEdit{value.Index, endOf(value), raw}
+}
+
+func inserting(at int, text string) bodyEdit { return bodyEdit{at, at, text} }
+
+// appending adds a member to an object, or an element to a list.
+func appending(container gjson.Result, text string) bodyEdit {
+	open := strings.TrimRight(container.Raw[:len(container.Raw)-1], jsonSpace)
+	if len(open) > 1 {
+		text = "," + text
+	}
+	return inserting(container.Index+len(open), text)
+}
+
+// setting gives an object's key a value.
+func setting(object gjson.Result, key, raw string) bodyEdit {
+	if value := object.Get(key); value.Exists() {
+		return replacing(value, raw)
+	}
+	return appending(object, jsonString(key)+":"+raw)
+}
+
+// removing drops some of a list's elements, given in order of their indexes, and their commas.
+func removing(elements []gjson.Result, indexes ...int) []bodyEdit {
+	var edits []bodyEdit
+	for n, i := range indexes {
+		e := replacing(elements[i], "")
+		switch {
+		case i > n: // an element before it stays
+			e.from = endOf(elements[i-1])
+		case i+1 < len(elements):
+			e.to = elements[i+1].Index
+		}
+		edits = append(edits, e)
+	}
+	return edits
+}
+
+// elementsOf is list.Array, with offsets that can be relied on.
+func elementsOf(list gjson.Result) []gjson.Result {
+	var elements []gjson.Result
+	for _, element := range list.ForEach {
+		elements = append(elements, element)
+	}
+	return elements
+}
+
+// settingText gives text to the content under an object's key. In a list of
+// parts, the first text part takes it, the other text parts go, and the rest stay.
+func (r *Request) settingText(object gjson.Result, key, text string, from Role) []bodyEdit {
+	content := object.Get(key)
+	if !content.IsArray() {
+		return []bodyEdit{setting(object, key, jsonString(text))}
+	}
+	return r.settingParts(content, text, from)
+}
+
+func (r *Request) settingParts(content gjson.Result, text string, from Role) []bodyEdit {
+	parts := elementsOf(content)
+	var texts []int
+	for i, part := range parts {
+		if part.IsObject() && textKey(part) != "" {
+			texts = append(texts, i)
+		}
+	}
+	switch {
+	case len(texts) == 0 && text == "":
+		return nil
+	case len(texts) == 0:
+		return []bodyEdit{appending(content, `{"type":"`+r.API.layout().textPart(from)+`","text":`+jsonString(text)+`}`)}
+	case text == "" && len(texts) < len(parts): // Anthropic refuses an empty text block
+		return removing(parts, texts...)
+	}
+	first := parts[texts[0]]
+	return append(removing(parts, texts[1:]...), setting(first, textKey(first), jsonString(text)))
+}
+
+func (l requestLayout) textPart(from Role) string {
+	if from == FromAssistant {
+		return cmp.Or(l.outputText, "text")
+	}
+	return cmp.Or(l.inputText, "text")
+}
+
+// WithMember returns r with a top-level key set to a JSON value, as written.
+func (r *Request) WithMember(key, raw string) (*Request, error) {
+	if i, p := r.member(key); p != nil {
+		return r.edited(replacing(r.valueOf(i), raw))
+	}
+	if key == r.API.layout().history && r.first > 0 {
+		from, last := r.offset(r.first), r.first
+		if !r.historyIsText() {
+			from, last = from-1, last+r.Len() // the brackets
+		}
+		return r.edited(bodyEdit{from, r.offset(last + 1), raw})
+	}
+	member, last := jsonString(key)+":"+raw, r.rope.len()-1
+	if last == 0 {
+		return r.edited(inserting(strings.IndexByte(r.rope.at(0).text, '{')+1, member))
+	}
+	return r.edited(inserting(r.offset(last), ","+member))
+}
+
+// withoutMember returns r without a top-level key. r must have another.
+func (r *Request) withoutMember(key string) (*Request, error) {
+	i, p := r.member(key)
+	switch {
+	case p == nil:
+		return r, nil
+	case i > 0:
+		return r.edited(bodyEdit{from: r.offset(i), to: r.offset(i + 1)})
+	}
+	comma := strings.IndexByte(r.rope.at(1).text, ',')
+	return r.edited(bodyEdit{from: strings.IndexByte(p.text, '{') + 1, to: r.offset(1) + comma + 1})
+}
+
+// WithModel returns r for another model.
+func (r *Request) WithModel(name string) (*Request, error) {
+	return r.WithMember("model", jsonString(name))
+}
+
+// WithStream returns r asking for a stream, or for a plain reply.
+func (r *Request) WithStream(stream bool) (*Request, error) {
+	if r.Stream == stream {
+		return r, r.Err
+	}
+	r, err := r.WithMember("stream", fmt.Sprint(stream))
+	switch {
+	case err != nil:
+		return nil, err
+	case !stream: // OpenAI refuses the options without a stream
+		return r.withoutMember("stream_options")
+	case r.API.layout().streamUsage && r.Member("stream_options") == "":
+		return r.WithMember("stream_options", `{"include_usage":true}`)
+	}
+	return r, nil
+}
+
+// WithText returns r with other text in one message.
+func (r *Request) WithText(message int, text string) (*Request, error) {
+	m := r.Message(message)
+	if m == nil {
+		return nil, fmt.Errorf("there is no message %d", message)
+	}
+	switch entry := r.entry(message); {
+	case entry.Type == gjson.String:
+		return r.edited(replacing(entry, jsonString(text)))
+	case !entry.Get("role").Exists() || !entry.IsObject() || len(m.Results) > 0 && m.Results[0].Path == "":
+		return nil, fmt.Errorf("%s holds no text of its own", r.MessagePath(message))
+	default:
+		return r.edited(r.settingText(entry, "content", text, m.Role)...)
+	}
+}
+
+// WithSystem returns r with text as its System.
+func (r *Request) WithSystem(text string) (*Request, error) {
+	key := r.API.layout().system
+	i, p := r.member(key)
+	var leading []int
+	for j, m := range r.Messages(0) {
+		if m.Role != FromSystem {
+			break
+		}
+		if r.entry(j).Get("content").Exists() {
+			leading = append(leading, j)
+		}
+	}
+	switch {
+	case p != nil && p.raw()[0] == '[':
+		return r.edited(r.settingParts(r.valueOf(i), text, FromSystem)...)
+	case p != nil && p.raw() != "null", key != "" && leading == nil:
+		return r.WithMember(key, jsonString(text))
+	case leading == nil:
+		return r.insert(0, `{"role":"system","content":`+jsonString(text)+`}`)
+	}
+	edits := r.settingText(r.entry(leading[0]), "content", text, FromSystem)
+	for _, j := range leading[1:] {
+		edits = append(edits, r.dropping(j, j+1))
+	}
+	return r.edited(edits...)
+}
+
+// WithDescription returns r with another description for a tool.
+func (r *Request) WithDescription(tool, text string) (*Request, error) {
+	for _, p := range r.declaring() {
+		for _, d := range p.declarations {
+			if d.tool.Name != tool {
+				continue
+			}
+			if p.message != nil {
+				return r.edited(setting(valueAt(r.entry(p.index), d.path), "description", jsonString(text)))
+			}
+			if i, last := r.member(p.key); last == p.piece {
+				return r.edited(setting(valueAt(r.valueOf(i), d.path[len(p.key+"["):]), "description", jsonString(text)))
+			}
+		}
+	}
+	return nil, fmt.Errorf("no tool named %q is declared", tool)
+}
+
+// WithArguments returns r with other arguments for a call in its history.
+func (r *Request) WithArguments(ref Ref, text string) (*Request, error) {
+	m := r.Message(ref.Message)
+	if m == nil || ref.Index < 0 || ref.Index >= len(m.Calls) {
+		return nil, errors.New("that call is not in the request")
+	}
+	call := m.Calls[ref.Index]
+	path, key, value, err := r.API.argumentsMember(call, text)
+	if err != nil {
+		return nil, err
+	}
+	object := valueAt(valueAt(r.entry(ref.Message), call.Path), path)
+	if !object.IsObject() {
+		return nil, fmt.Errorf("that call has no %q object to hold arguments", path)
+	}
+	return r.edited(setting(object, key, value))
+}

@@ -1,0 +1,201 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+func userEntry(content string) string { return `{"role":"user","content":` + content + `}` }
+
+// insert returns r with entries before entry i of its history.
+func (r *Request) insert(i int, entries ...string) (*Request, error) {
+	text := strings.Join(entries, ",")
+	switch key := r.API.layout().history; {
+	case text == "":
+		return r, r.Err
+	case r.historyIsText():
+		all := slices.Insert([]string{userEntry(r.Message(0).Raw)}, i, text)
+		return r.edited(replacing(r.entry(0), "["+strings.Join(all, ",")+"]"))
+	case r.first == 0 && r.Member(key) != "" && r.Member(key) != "null":
+		return nil, fmt.Errorf("%q is not a list", key)
+	case r.first == 0:
+		return r.WithMember(key, "["+text+"]")
+	case i > 0:
+		text = "," + text
+	case r.Len() > 0:
+		text += ","
+	}
+	return r.edited(inserting(r.offset(r.first+i), text))
+}
+
+// dropping removes the entries [from, to) of a history that is a list.
+func (r *Request) dropping(from, to int) bodyEdit {
+	if from == 0 && to < r.Len() {
+		return bodyEdit{from: r.entry(0).Index, to: r.entry(to).Index}
+	}
+	return bodyEdit{from: r.offset(r.first + from), to: r.offset(r.first + to)}
+}
+
+// Append returns r with more entries, each a JSON value, at the end of its history.
+func (r *Request) Append(raw ...string) (*Request, error) {
+	next, err := r.insert(r.Len(), raw...)
+	if err == nil && next.Len() != r.Len()+len(raw) {
+		return nil, errors.New("each entry of a history must be one JSON value")
+	}
+	return next, err
+}
+
+// AppendUser returns r with a message from the user at the end of its history.
+func (r *Request) AppendUser(text string) (*Request, error) {
+	return r.Append(userEntry(jsonString(text)))
+}
+
+// AppendResults returns r with results[i] answering calls[i], at the end of its history.
+func (r *Request) AppendResults(calls []Call, results []Result) (*Request, error) {
+	if len(calls) != len(results) {
+		return nil, fmt.Errorf("%d results cannot answer %d calls", len(results), len(calls))
+	}
+	entries := make([]string, len(calls))
+	for i, call := range calls {
+		entries[i] = r.API.resultEntry(call, results[i].Content, results[i].IsError)
+	}
+	return r.insertResults(r.Len(), entries...)
+}
+
+func (r *Request) insertResults(i int, entries ...string) (*Request, error) {
+	if r.API.layout().resultBlocks && len(entries) > 0 {
+		return r.insert(i, userEntry("["+strings.Join(entries, ",")+"]"))
+	}
+	return r.insert(i, entries...)
+}
+
+// Truncate returns r with only the first n entries of its history.
+func (r *Request) Truncate(n int) (*Request, error) {
+	switch {
+	case n < 0 || n > r.Len():
+		return nil, fmt.Errorf("the history has %d entries, so it cannot be cut to %d", r.Len(), n)
+	case n == r.Len():
+		return r, r.Err
+	case r.historyIsText():
+		return r.edited(replacing(r.entry(0), "[]"))
+	}
+	return r.edited(r.dropping(n, r.Len()))
+}
+
+// result returns the result that ref names, and its object.
+func (r *Request) result(ref Ref) (Result, gjson.Result, error) {
+	m := r.Message(ref.Message)
+	if m == nil || ref.Index < 0 || ref.Index >= len(m.Results) {
+		return Result{}, gjson.Result{}, errors.New("that result is not in the request")
+	}
+	result := m.Results[ref.Index]
+	return result, valueAt(r.entry(ref.Message), result.Path), nil
+}
+
+// WithResult returns r with other text in a result. Its parts that are not text
+// stay. Only Anthropic's API can mark a result as an error.
+func (r *Request) WithResult(ref Ref, content string, isError bool) (*Request, error) {
+	old, object, err := r.result(ref)
+	if err != nil {
+		return nil, err
+	}
+	layout := r.API.layout()
+	edits := r.settingText(object, layout.resultContent, content, FromTool)
+	if layout.resultError != "" && old.IsError != isError {
+		edits = append(edits, setting(object, layout.resultError, fmt.Sprint(isError)))
+	}
+	return r.edited(edits...)
+}
+
+// WithResultID returns r with a result that answers another id.
+func (r *Request) WithResultID(ref Ref, id string) (*Request, error) {
+	_, object, err := r.result(ref)
+	if err != nil {
+		return nil, err
+	}
+	return r.edited(setting(object, r.API.layout().resultID, jsonString(id)))
+}
+
+// WithoutResult returns r without a result, and without its message if that held nothing else.
+func (r *Request) WithoutResult(ref Ref) (*Request, error) {
+	result, object, err := r.result(ref)
+	if err != nil {
+		return nil, err
+	}
+	if result.Path != "" {
+		if blocks := elementsOf(r.entry(ref.Message).Get("content")); len(blocks) > 1 {
+			i := slices.IndexFunc(blocks, func(b gjson.Result) bool { return b.Index == object.Index })
+			return r.edited(removing(blocks, i)...)
+		}
+	}
+	return r.edited(r.dropping(ref.Message, ref.Message+1))
+}
+
+// DuplicateResult returns r with a copy of a result straight after it.
+func (r *Request) DuplicateResult(ref Ref) (*Request, error) {
+	_, object, err := r.result(ref)
+	if err != nil {
+		return nil, err
+	}
+	return r.edited(inserting(endOf(object), ","+object.Raw))
+}
+
+// AddResult returns r with a result for a call, after the call's turn and that
+// turn's other results.
+func (r *Request) AddResult(call Call, content string, isError bool) (*Request, error) {
+	i, ok := r.afterCall(call)
+	if !ok {
+		return nil, fmt.Errorf("the request does not hold the call %s", strings.TrimSpace(call.Name+" "+call.ID))
+	}
+	for i < r.Len() && r.Message(i).Role == FromAssistant && !endsTurn(r.Message(i)) {
+		i++
+	}
+	entry := r.API.resultEntry(call, content, isError)
+	if m := r.Message(i); m != nil && len(m.Results) > 0 && m.Results[0].Path != "" {
+		last := valueAt(r.entry(i), m.Results[len(m.Results)-1].Path)
+		return r.edited(inserting(endOf(last), ","+entry))
+	}
+	for i < r.Len() && r.Message(i).Role == FromTool {
+		i++
+	}
+	return r.insertResults(i, entry)
+}
+
+// endsTurn reports whether an assistant's message that follows a call belongs to
+// a later turn: it has text and no calls.
+func endsTurn(m *Message) bool { return m.Text != "" && len(m.Calls) == 0 }
+
+// afterCall returns the index after the last message that holds a call, or 0
+// when the server holds it.
+func (r *Request) afterCall(call Call) (int, bool) {
+	same := func(c Call) bool { return c.ID == call.ID && (c.ID != "" || c.Name == call.Name) }
+	for i := r.Len(); i > 0; i-- {
+		if slices.ContainsFunc(r.Message(i-1).Calls, same) {
+			return i, true
+		}
+	}
+	return 0, r.ServerHistory
+}
+
+// Turn returns the entries [from, to) of the history as one message, whose paths
+// start at the request and whose Raw is empty.
+func (r *Request) Turn(from, to int) Message {
+	turn := Message{Role: FromAssistant}
+	var texts []string
+	for i, m := range r.Messages(from) {
+		if i >= to {
+			break
+		}
+		texts, turn.Items = append(texts, m.Text), append(turn.Items, m.Items...)
+		for _, call := range m.Calls {
+			call.Path = strings.TrimSuffix(r.MessagePath(i)+"."+call.Path, ".")
+			turn.Calls = append(turn.Calls, call)
+		}
+	}
+	turn.Text = strings.Join(texts, "")
+	return turn
+}

@@ -1,0 +1,62 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/tools"
+)
+
+// A Start describes the first request of a conversation.
+type Start struct {
+	Model, System string
+	Prompt        string // with none, the request holds no message from the user
+	Stream        bool
+	Tools         []tools.Tool
+	Params        string // a JSON object, whose members are set as written; or ""
+}
+
+// NewRequest returns the first request of a conversation.
+func NewRequest(api API, s Start) (*Request, error) {
+	if s.Params != "" && !IsObject(s.Params) {
+		return nil, errors.New("params must be a JSON object")
+	}
+	for _, t := range s.Tools {
+		switch {
+		case t.Kind == tools.Other:
+			return nil, fmt.Errorf("tool %s is run by the provider: declare it in a plain request body", t.Name)
+		case !json.Valid(schemaOf(t)):
+			return nil, fmt.Errorf("the parameters of tool %s are not JSON", t.Name)
+		}
+	}
+	body, err := api.firstRequest(s)
+	if err != nil {
+		return nil, err
+	}
+	r := ReadRequest(api, body)
+	err = r.Err
+	for key, value := range gjson.Parse(s.Params).ForEach {
+		if err == nil {
+			r, err = r.WithMember(key.Str, value.Raw)
+		}
+	}
+	if err != nil || s.Prompt == "" {
+		return r, err
+	}
+	return r.AppendUser(s.Prompt)
+}
+
+// A toolHeading is what every shape of declaration has.
+type toolHeading struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+}
+
+// schemaOf returns a tool's schema, or one for a tool that takes nothing.
+func schemaOf(t tools.Tool) json.RawMessage {
+	return json.RawMessage(cmp.Or(t.Schema, `{"type":"object","properties":{}}`))
+}
