@@ -1,0 +1,157 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// inputText is a key that never goes on the wire. In a doc, it holds input that
+// only a stream can carry: text that is not exactly one JSON value.
+const inputText = "toolstep_input_text"
+
+var anthropicFinishes = finishWords{
+	{FinishStop, "end_turn"}, {FinishStop, "stop_sequence"},
+	{FinishCalls, "tool_use"},
+	{FinishLength, "max_tokens"}, {FinishLength, "model_context_window_exceeded"},
+	{FinishOther, "refusal"},
+}
+
+var textBlocks = textKind{
+	blank:     `{"type":"text"}`,
+	holdsText: func(block gjson.Result) bool { return block.Get("type").Str == "text" },
+	isCall:    isToolUse,
+	withText:  func(block, text string) string { return putText(block, "text", text) },
+}
+
+func isToolUse(block gjson.Result) bool { return block.Get("type").Str == "tool_use" }
+
+func (anthropic) isReply(value gjson.Result) bool {
+	switch value.Get("type").Str {
+	case "message_start", "message_delta", "content_block_start", "content_block_delta":
+		return true
+	case "message":
+		return value.Get("stop_reason").Exists() || value.Get("model").Exists() || value.Get("usage").Exists()
+	default:
+		return value.Get("content").IsArray() && value.Get("stop_reason").Exists()
+	}
+}
+
+func (api anthropic) readReply(r *Reply, doc gjson.Result) {
+	r.take(api.readMessage(doc), "")
+	if r.Stream {
+		for i, c := range r.Calls {
+			if text := doc.Get(dottedPath.Replace(c.Path) + "." + inputText); text.Exists() {
+				r.Calls[i].Arguments = text.Str
+			}
+		}
+	}
+	r.Reason = doc.Get("stop_reason").Str
+	r.Finish = anthropicFinishes.read(r.Reason)
+	usage := doc.Get("usage")
+	r.Usage.Output = int(usage.Get("output_tokens").Int())
+	for _, key := range [...]string{"input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"} {
+		r.Usage.Input += int(usage.Get(key).Int())
+	}
+}
+
+// replyTurn leaves out empty text blocks, and an empty turn: Anthropic refuses both.
+func (api anthropic) replyTurn(r *Reply) ([]string, error) {
+	for _, c := range r.Calls {
+		if !IsObject(c.Arguments) {
+			return nil, fmt.Errorf("%w: the input of %s must be a JSON object to go in an Anthropic history", ErrCannotCarry, c.Name)
+		}
+	}
+	doc, err := api.bodyOf(r.doc)
+	if err != nil {
+		return nil, err
+	}
+	blocks := slices.DeleteFunc(rawItems(gjson.Get(doc, "content")), func(block string) bool {
+		return textBlocks.holdsText(gjson.Parse(block)) && !filled(gjson.Get(block, "text"))
+	})
+	if len(blocks) == 0 {
+		return nil, nil
+	}
+	return []string{`{"role":"assistant","content":` + rawList(blocks) + `}`}, nil
+}
+
+func (anthropic) addEntry(doc string, entry gjson.Result) string {
+	blocks := rawItems(gjson.Get(doc, "content"))
+	content := entry.Get("content")
+	if content.Str != "" {
+		blocks = append(blocks, textBlocks.withText(textBlocks.blank, content.Str))
+	}
+	return put(doc, "content", rawList(append(blocks, rawItems(content)...)))
+}
+
+func (anthropic) blankReply(model string, usage Usage) string {
+	return fmt.Sprintf(`{"id":%s,"type":"message","role":"assistant","model":%s,"content":[],`+
+		`"stop_reason":null,"stop_sequence":null,"usage":{"input_tokens":%d,"output_tokens":%d}}`,
+		jsonString(newID("msg_")), jsonString(model), usage.Input, usage.Output)
+}
+
+func (anthropic) errorBody(status int, message string) string {
+	return `{"type":"error","error":{"type":"` + errorType(status, "api_error") + `","message":` + jsonString(message) + `}}`
+}
+
+func (anthropic) callIDPrefix() string { return "toolu_" }
+
+var errEmptyInput = fmt.Errorf("%w: Anthropic's clients read empty input as {}", ErrCannotCarry)
+
+// withInput returns a block with text as its input, valid or not.
+func withInput(block, text string) string {
+	if isJSON(text) && strings.TrimSpace(text) == text {
+		return omit(put(block, "input", text), inputText)
+	}
+	return putText(put(block, "input", "{}"), inputText, text)
+}
+
+func (anthropic) changeCall(doc string, from, to Call) (string, error) {
+	at := dottedPath.Replace(from.Path)
+	if to.Arguments == from.Arguments {
+		return putChanges(doc, from, to, at+".id", at+".name", ""), nil
+	}
+	if to.Arguments == "" {
+		return "", errEmptyInput
+	}
+	return put(doc, at, withInput(gjson.Get(doc, at).Raw, to.Arguments)), nil
+}
+
+func (anthropic) addCall(doc string, c Call) (string, error) {
+	if c.Arguments == "" {
+		return "", errEmptyInput
+	}
+	block := `{"type":"tool_use","id":` + jsonString(c.ID) + `,"name":` + jsonString(c.Name) + `}`
+	return putItem(doc, "content", -1, withInput(block, c.Arguments)), nil
+}
+
+func (anthropic) removeCall(doc string, c Call) string { return omit(doc, dottedPath.Replace(c.Path)) }
+
+func (anthropic) setReplyText(doc, text string) string {
+	return withTextPart(doc, "content", text, textBlocks)
+}
+
+func (anthropic) setFinish(doc string, f Finish) string {
+	if anthropicFinishes.read(gjson.Get(doc, "stop_reason").Str) == f {
+		return doc
+	}
+	return put(doc, "stop_reason", anthropicFinishes.raw(f))
+}
+
+func (anthropic) bodyOf(doc string) (string, error) {
+	for i, block := range gjson.Get(doc, "content").Array() {
+		text := block.Get(inputText)
+		if !text.Exists() {
+			continue
+		}
+		if !isJSON(text.Str) {
+			return "", fmt.Errorf("%w: outside a stream, Anthropic's input is JSON and not text, and that of %s does not parse",
+				ErrCannotCarry, block.Get("name").Str)
+		}
+		doc = put(doc, "content."+strconv.Itoa(i), withInput(block.Raw, strings.TrimSpace(text.Str)))
+	}
+	return doc, nil
+}

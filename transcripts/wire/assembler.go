@@ -1,0 +1,153 @@
+package wire
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A folder builds, from the events of one stream, the body that the same reply
+// would have had unstreamed.
+type folder interface {
+	// add takes in an event whose data is a JSON object, and fills in what it
+	// found there. It reports whether it knew the event.
+	add(e *event, data gjson.Result) bool
+	// fold returns the body so far. When final, no more events will come.
+	fold(final bool) folded
+	// restream returns the stream of doc, a changed copy of what fold gave,
+	// keeping all of events that it can.
+	restream(events []event, doc string) string
+}
+
+// A folded stream is the body that it amounts to.
+type folded struct {
+	doc      string
+	finished bool // the model said that it had ended, so the closing event is a formality
+	quirks   []string
+}
+
+// An Assembler reads a streamed reply as it arrives, in time that is linear in
+// its size however it is cut. It is not safe for concurrent use.
+type Assembler struct {
+	api     API
+	folder  folder
+	buffer  strings.Builder
+	body    string
+	scanner eventScanner
+	events  []event
+
+	unknown   []Item
+	failure   string // the data of the first error event
+	settled   int
+	firstCall int
+	done      bool
+}
+
+// NewAssembler returns an Assembler for a reply whose status is 200.
+func NewAssembler(api API) *Assembler {
+	return &Assembler{api: api, folder: api.newFolder(), firstCall: -1}
+}
+
+// assemble reads a whole stream.
+func assemble(api API, body string) *Assembler {
+	a := NewAssembler(api)
+	a.body = body
+	a.scan(true)
+	return a
+}
+
+// Write takes the next bytes of the stream. It never fails.
+func (a *Assembler) Write(p []byte) (int, error) {
+	a.buffer.Write(p)
+	a.body = a.buffer.String()
+	a.scan(false)
+	return len(p), nil
+}
+
+// Settled returns the offset of the end of the last complete event before the closing one.
+func (a *Assembler) Settled() int { return a.settled }
+
+// FirstCall returns the offset of the first event that holds any part of a call, or -1.
+func (a *Assembler) FirstCall() int { return a.firstCall }
+
+// Done reports whether the closing event has come.
+func (a *Assembler) Done() bool { return a.done }
+
+// Reply returns the reply so far. Its cost is that of the reply's content, not of its events.
+func (a *Assembler) Reply() *Reply { return a.reply(http.StatusOK, false) }
+
+// Close ends the stream and returns what ReadReply would for the same bytes.
+func (a *Assembler) Close() *Reply {
+	if !isStream(a.body) {
+		return ReadReply(a.api, http.StatusOK, a.body)
+	}
+	a.scan(true)
+	return a.reply(http.StatusOK, true)
+}
+
+func (a *Assembler) scan(final bool) {
+	for {
+		e, ok := a.scanner.next(a.body, final)
+		if !ok {
+			return
+		}
+		a.read(&e)
+		a.events = append(a.events, e)
+		if e.call && a.firstCall < 0 {
+			a.firstCall = e.start
+		}
+		if a.done = a.done || e.closing; !a.done {
+			a.settled = e.start + len(e.raw)
+		}
+	}
+}
+
+func (a *Assembler) read(e *event) {
+	switch {
+	case e.data == "":
+		return
+	case e.data == closingData:
+		e.closing = true
+		return
+	case e.data[0] != '{' || !isJSON(e.data):
+		e.garbled = true
+		if e.name == "error" && a.failure == "" {
+			a.failure = `{"message":` + jsonString(e.data) + `}`
+		} else if endsEvent(e.raw) {
+			a.keepUnknown(e)
+		}
+		return
+	}
+	data := gjson.Parse(e.data)
+	if e.kind = data.Get("type").Str; e.kind == "" {
+		e.kind = e.name
+	}
+	failure := data.Get("error")
+	if !filled(failure) && e.kind == "error" {
+		failure = data
+	}
+	if filled(failure) && a.failure == "" {
+		a.failure = failure.Raw
+	}
+	if !a.folder.add(e, data) && !filled(failure) && e.kind != "ping" && e.kind != "keepalive" {
+		a.keepUnknown(e)
+	}
+}
+
+func (a *Assembler) keepUnknown(e *event) {
+	a.unknown = append(a.unknown, Item{Kind: Unknown, Label: strings.TrimSpace(e.kind + " event"), Text: e.data, Raw: e.data})
+}
+
+func (a *Assembler) reply(status int, final bool) *Reply {
+	f := a.folder.fold(final)
+	if a.failure != "" {
+		f.doc = put(f.doc, "error", a.failure)
+	}
+	r := &Reply{API: a.api, Status: status, Stream: true, Body: a.body, Quirks: slices.Clone(f.quirks)}
+	r.read(f.doc)
+	r.Items = append(r.Items, a.unknown...)
+	r.Broken = final && !a.done && !f.finished
+	return r
+}

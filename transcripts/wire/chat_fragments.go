@@ -1,0 +1,187 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A chatCall is a call that a Chat Completions stream builds from fragments.
+type chatCall struct {
+	id, name  string
+	custom    bool
+	arguments []string // its fragments, still escaped: one may end inside a surrogate pair
+	extra     node     // fields such as a thought signature
+}
+
+// A chatCallList sorts fragments into calls, as providers really send them.
+type chatCallList struct {
+	calls   []*chatCall
+	byIndex map[string]int
+	byID    map[string]int
+	quirks  []string
+	// irregular says that the fragments are not those that OpenAI sends, so a
+	// client may misread them and an edit must write every call anew.
+	irregular bool
+}
+
+// A fragment is one entry of a delta's tool_calls.
+type fragment struct {
+	index, id, name string // "" when absent
+	arguments       gjson.Result
+	custom          bool
+}
+
+func readFragment(value gjson.Result) fragment {
+	f := fragment{index: stringOrRaw(value.Get("index")), id: stringOrRaw(value.Get("id"))}
+	if custom := value.Get("custom"); custom.IsObject() {
+		f.custom, f.name, f.arguments = true, custom.Get("name").Str, custom.Get("input")
+	} else {
+		function := value.Get("function")
+		f.name, f.arguments = function.Get("name").Str, function.Get("arguments")
+	}
+	return f
+}
+
+// add takes in a fragment, and returns the position of its call.
+func (l *chatCallList) add(value gjson.Result) int {
+	f := readFragment(value)
+	position := l.find(f)
+	if position == noPart {
+		if f.id == "" && f.name == "" && !filled(f.arguments) {
+			return noPart
+		}
+		position = l.begin(f)
+		l.irregular = l.irregular || f.id == "" || f.name == "" || !filled(value.Get("type"))
+	} else {
+		l.continueCall(l.calls[position], f)
+	}
+	l.byIndex[f.index] = position
+	l.irregular = l.irregular || f.index != strconv.Itoa(position) || position != len(l.calls)-1
+
+	call := l.calls[position]
+	call.custom = call.custom || f.custom
+	call.extra.update(value, "index", "id", "type", "function", "custom")
+	switch {
+	case f.arguments.Type == gjson.JSON:
+		l.quirks = noted(l.quirks, quirkObject)
+		call.arguments = append(call.arguments, unquoted(gjson.Parse(jsonString(f.arguments.Raw))))
+	case f.arguments.Str != "":
+		call.arguments = append(call.arguments, unquoted(f.arguments))
+	}
+	return position
+}
+
+// find returns the position of the call that f continues, or noPart if it opens one.
+func (l *chatCallList) find(f fragment) int {
+	position, indexed := l.byIndex[f.index]
+	if f.index == "" {
+		position, indexed = len(l.calls)-1, len(l.calls) > 0
+	}
+	if indexed && l.calls[position].id == f.id && f.id != "" {
+		return position
+	}
+	if known, ok := l.byID[f.id]; ok && (indexed || f.name == "") {
+		return known
+	}
+	if !indexed || l.calls[position].givesWayTo(f) {
+		return noPart
+	}
+	return position
+}
+
+// givesWayTo reports whether f, which shares the call's index and has a new id
+// or none, is the start of another call.
+func (c *chatCall) givesWayTo(f fragment) bool {
+	switch {
+	case f.name == "" || c.name == "":
+		return false
+	case f.id != "":
+		return true
+	case len(c.arguments) == 0:
+		return false
+	case f.name != c.name:
+		return true
+	}
+	// With no ids, only whole arguments followed by others tell two calls apart.
+	next := stringOrRaw(f.arguments)
+	if c.id != "" || !strings.HasPrefix(next, "{") || !strings.HasSuffix(c.arguments[len(c.arguments)-1], "}") {
+		return false
+	}
+	whole := unescape(c.arguments...)
+	return isJSON(whole) && (whole != next || len(c.arguments) == 1)
+}
+
+func (l *chatCallList) begin(f fragment) int {
+	if l.byIndex == nil {
+		l.byIndex, l.byID = map[string]int{}, map[string]int{}
+	}
+	if _, taken := l.byIndex[f.index]; taken && f.index != "" {
+		l.quirks = noted(l.quirks, quirkSameIndex)
+	}
+	if f.id != "" {
+		l.byID[f.id] = len(l.calls)
+	}
+	l.calls = append(l.calls, &chatCall{id: f.id, name: f.name, extra: node{raw: "{}"}})
+	return len(l.calls) - 1
+}
+
+// continueCall takes the id and the name from a later fragment.
+func (l *chatCallList) continueCall(call *chatCall, f fragment) {
+	if f.id != "" && f.id == call.id || f.name != "" && f.name == call.name {
+		l.quirks = noted(l.quirks, quirkRepeated)
+	}
+	if call.id = cmp.Or(call.id, f.id); f.id != "" && f.id != call.id {
+		l.quirks = noted(l.quirks, quirkNewID)
+	}
+	if f.name != "" && f.name != call.name {
+		call.name += f.name
+		l.irregular = true
+	}
+}
+
+// fold returns the calls as a message holds them.
+func (l *chatCallList) fold(final bool) (calls, quirks []string) {
+	quirks = slices.Clone(l.quirks)
+	for _, c := range l.calls {
+		kind, key := "function", "arguments"
+		arguments := strings.Join(c.arguments, "")
+		if c.custom {
+			kind, key = "custom", "input"
+		} else if final && areSnapshots(c.arguments) {
+			arguments, quirks = c.arguments[len(c.arguments)-1], noted(quirks, quirkSnapshots)
+		}
+		call := `{"id":` + jsonString(c.id) + `,"type":"` + kind + `","` + kind + `":{"name":` + jsonString(c.name) + `,"` + key + `":"` + arguments + `"}`
+		if extra := c.extra.String(); extra != "{}" {
+			call += "," + extra[1:len(extra)-1]
+		}
+		calls = append(calls, call+"}")
+	}
+	return calls, quirks
+}
+
+// areSnapshots reports whether the last fragment stands for them all: the joined
+// text does not parse, and each extends the one before or the last repeats the rest.
+func areSnapshots(fragments []string) bool {
+	last := len(fragments) - 1
+	if last < 1 || isJSON(unescape(fragments...)) {
+		return false
+	}
+	if unescape(fragments[:last]...) == unescape(fragments[last]) {
+		return true
+	}
+	for i := range last {
+		if !strings.HasPrefix(fragments[i+1], fragments[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// unescape joins the insides of JSON strings and returns their text.
+func unescape(fragments ...string) string {
+	return gjson.Parse(`"` + strings.Join(fragments, "") + `"`).Str
+}

@@ -1,0 +1,180 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
+)
+
+// The places of the first choice. Other choices are kept, but not shown.
+const (
+	chatMessage = "choices.0.message"
+	chatCalls   = chatMessage + ".tool_calls"
+	chatFinish  = "choices.0.finish_reason"
+)
+
+var chatFinishes = finishWords{
+	{FinishStop, "stop"}, {FinishStop, "end_turn"}, {FinishStop, "eos"},
+	{FinishCalls, "tool_calls"}, {FinishCalls, "function_call"}, {FinishCalls, "tool_use"},
+	{FinishLength, "length"}, {FinishLength, "max_tokens"}, {FinishLength, "model_length"},
+	{FinishOther, "content_filter"},
+}
+
+func (chat) isReply(value gjson.Result) bool { return value.Get("choices").IsArray() }
+
+func (api chat) readReply(r *Reply, doc gjson.Result) {
+	choice := doc.Get("choices.0")
+	message := choice.Get("message")
+	if message.IsObject() {
+		if message.Get("role").Str != openai.ChatMessageRoleAssistant {
+			message = gjson.Parse(putText(message.Raw, "role", openai.ChatMessageRoleAssistant))
+		}
+		r.take(api.readMessage(message), "choices[0].message")
+	}
+	for _, call := range message.Get("tool_calls").Array() {
+		if call.Get("function.arguments").Type == gjson.JSON {
+			r.Quirks = noted(r.Quirks, quirkObject)
+		}
+	}
+	r.Reason = choice.Get("finish_reason").Str
+	r.Finish = chatFinishes.read(r.Reason)
+	if r.Error = errorText(choice.Get("error")); r.Reason == "error" {
+		r.Error = cmp.Or(r.Error, "the reply ended with the reason \"error\"")
+	}
+	usage := doc.Get("usage")
+	if !usage.IsObject() {
+		usage = doc.Get("x_groq.usage")
+	}
+	r.Usage = Usage{int(usage.Get("prompt_tokens").Int()), int(usage.Get("completion_tokens").Int())}
+}
+
+// replyTurn changes only what servers send but refuse to take back.
+func (chat) replyTurn(r *Reply) ([]string, error) {
+	message := gjson.Get(r.doc, chatMessage)
+	if !message.IsObject() {
+		return nil, errors.New("the reply holds no message")
+	}
+	turn := message.Raw
+	if !filled(message.Get("role")) {
+		turn = putText(turn, "role", openai.ChatMessageRoleAssistant)
+	}
+	if calls := message.Get("tool_calls"); calls.IsArray() && !filled(calls) {
+		turn = omit(turn, "tool_calls")
+	}
+	if message.Get("content").Type == gjson.Null && len(r.Calls) == 0 {
+		turn = putText(turn, "content", "")
+	}
+	for _, c := range r.Calls {
+		if c.Legacy() || c.Custom {
+			continue
+		}
+		at := strings.TrimPrefix(dottedPath.Replace(c.Path), chatMessage+".")
+		if !filled(message.Get(at + ".type")) {
+			turn = putText(turn, at+".type", string(openai.ToolTypeFunction))
+		}
+		if message.Get(at+".function.arguments").Type != gjson.String {
+			turn = putText(turn, at+".function.arguments", c.Arguments)
+		}
+	}
+	return []string{turn}, nil
+}
+
+// encoded returns one of go-openai's values, all of which have a JSON form.
+func encoded(value any) string {
+	raw, _ := json.Marshal(value)
+	return string(raw)
+}
+
+func (api chat) addEntry(doc string, entry gjson.Result) string {
+	if !gjson.Get(doc, chatMessage+".content").Exists() && !gjson.Get(doc, chatCalls).Exists() {
+		return put(doc, chatMessage, entry.Raw)
+	}
+	if text, _ := readContent(entry.Get("content")); text != "" {
+		earlier, _ := readContent(gjson.Get(doc, chatMessage+".content"))
+		doc = api.setReplyText(doc, earlier+text)
+	}
+	for _, call := range rawItems(entry.Get("tool_calls")) {
+		doc = putItem(doc, chatCalls, -1, call)
+	}
+	return doc
+}
+
+func (chat) blankReply(model string, usage Usage) string {
+	doc := encoded(openai.ChatCompletionResponse{
+		ID:      newID("chatcmpl-"),
+		Object:  "chat.completion",
+		Created: time.Now().Unix(),
+		Model:   model,
+		Choices: []openai.ChatCompletionChoice{{Message: openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant}}},
+		Usage:   openai.Usage{PromptTokens: usage.Input, CompletionTokens: usage.Output, TotalTokens: usage.Input + usage.Output},
+	})
+	return omit(doc, "choices.0.content_filter_results", "system_fingerprint",
+		"usage.prompt_tokens_details", "usage.completion_tokens_details")
+}
+
+func (chat) errorBody(status int, message string) string {
+	return `{"error":{"message":` + jsonString(message) + `,"type":"` + errorType(status, "server_error") + `","param":null,"code":null}}`
+}
+
+func (chat) callIDPrefix() string { return "call_" }
+
+func (chat) changeCall(doc string, from, to Call) (string, error) {
+	at := dottedPath.Replace(from.Path)
+	switch {
+	case from.Legacy() && to.ID != from.ID:
+		return "", errors.New("a legacy function_call has no id")
+	case from.Legacy():
+		return putChanges(doc, from, to, "", at+".name", at+".arguments"), nil
+	case from.Custom:
+		return putChanges(doc, from, to, at+".id", at+".custom.name", at+".custom.input"), nil
+	default:
+		return putChanges(doc, from, to, at+".id", at+".function.name", at+".function.arguments"), nil
+	}
+}
+
+func (chat) addCall(doc string, c Call) (string, error) {
+	if filled(gjson.Get(doc, chatMessage+".function_call.name")) && !filled(gjson.Get(doc, chatCalls)) {
+		return "", errors.New("a reply with a legacy function_call has room for one call only")
+	}
+	call := `{"id":` + jsonString(c.ID) + `,"type":"custom","custom":{"name":` + jsonString(c.Name) + `,"input":` + jsonString(c.Arguments) + `}}`
+	if !c.Custom {
+		// go-openai would leave out an empty name or empty arguments.
+		call = encoded(openai.ToolCall{ID: c.ID, Type: openai.ToolTypeFunction})
+		call = putText(putText(call, "function.name", c.Name), "function.arguments", c.Arguments)
+	}
+	return putItem(doc, chatCalls, -1, call), nil
+}
+
+func (chat) removeCall(doc string, c Call) string {
+	doc = omit(doc, dottedPath.Replace(c.Path))
+	if !filled(gjson.Get(doc, chatCalls)) {
+		doc = omit(doc, chatCalls)
+	}
+	return doc
+}
+
+func (chat) setReplyText(doc, text string) string {
+	const content = chatMessage + ".content"
+	switch {
+	case gjson.Get(doc, content).IsArray():
+		return withTextPart(doc, content, text, textBlocks)
+	case text == "":
+		return put(doc, content, "null")
+	default:
+		return putText(doc, content, text)
+	}
+}
+
+func (chat) setFinish(doc string, f Finish) string {
+	if chatFinishes.read(gjson.Get(doc, chatFinish).Str) == f {
+		return doc
+	}
+	return put(doc, chatFinish, chatFinishes.raw(f))
+}
+
+func (chat) bodyOf(doc string) (string, error) { return doc, nil }

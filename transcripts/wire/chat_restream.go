@@ -1,0 +1,211 @@
+package wire
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+)
+
+// A chatWriter writes the chunks of one choice.
+type chatWriter struct {
+	*streamWriter
+	envelope string // a chunk with no choices
+	index    int
+	hasRole  bool // the Python SDK joins a role that comes twice
+}
+
+func newChatWriter(w *streamWriter, doc string, index int) *chatWriter {
+	envelope := putText(omit(doc, "choices", "usage"), "object", "chat.completion.chunk")
+	return &chatWriter{streamWriter: w, envelope: envelope, index: index}
+}
+
+// chunk writes a delta, in a choice that has these other fields.
+func (w *chatWriter) chunk(choice, delta string) {
+	if !w.hasRole {
+		w.hasRole, delta = true, putText(delta, "role", "assistant")
+	}
+	w.write(put(w.envelope, "choices", "["+put(putInt(choice, "index", w.index), "delta", delta)+"]"))
+}
+
+func (w *chatWriter) delta(key, raw string) { w.chunk(`{"finish_reason":null}`, put("{}", key, raw)) }
+
+func (w *chatWriter) content(content gjson.Result) {
+	if content.IsArray() {
+		w.delta("content", content.Raw)
+	}
+	for _, piece := range deltas(content.Str) {
+		w.delta("content", jsonString(piece))
+	}
+}
+
+func (w *chatWriter) call(call string, position int) {
+	path := "function.arguments"
+	if gjson.Get(call, "custom").IsObject() {
+		path = "custom.input"
+	} else if !filled(gjson.Get(call, "type")) {
+		call = putText(call, "type", "function")
+	}
+	w.delta("tool_calls", "["+putInt(putText(call, path, ""), "index", position)+"]")
+	for _, piece := range argumentDeltas(stringOrRaw(gjson.Get(call, path))) {
+		w.delta("tool_calls", "["+putText(putInt("{}", "index", position), path, piece)+"]")
+	}
+}
+
+func (chat) streamOf(doc string) string {
+	out := &streamWriter{}
+	for i, choice := range gjson.Get(doc, "choices").Array() {
+		w := newChatWriter(out, doc, i)
+		message := choice.Get("message")
+		opening := "{}"
+		if message.IsObject() {
+			opening = omit(message.Raw, "content", "tool_calls")
+		}
+		w.chunk(`{"finish_reason":null}`, opening)
+		w.content(message.Get("content"))
+		for position, call := range rawItems(message.Get("tool_calls")) {
+			w.call(call, position)
+		}
+		// Usage gets no chunk of its own: apps that did not ask for one expect a choice in each.
+		if usage := gjson.Get(doc, "usage"); filled(usage) {
+			w.envelope = put(w.envelope, "usage", usage.Raw)
+		}
+		w.chunk(omit(choice.Raw, "message"), "{}")
+	}
+	out.write(closingData)
+	return out.String()
+}
+
+// A chatEdit carries the difference between two bodies into the stream of the first.
+type chatEdit struct {
+	*chatWriter
+	before, after gjson.Result // the first choice
+	calls         *splice
+	firstCall     int // the offset before which chunks change only for new text
+
+	newText, newLegacy bool // the old deltas go
+	textDue, finishDue bool // the new ones are still to be written
+	legacyWritten      bool
+}
+
+func (f *chatFolder) restream(events []event, doc string) string {
+	old := f.fold(true)
+	edit := &chatEdit{before: gjson.Get(old.doc, "choices.0"), after: gjson.Get(doc, "choices.0")}
+	edit.chatWriter = newChatWriter(&streamWriter{}, doc, int(edit.before.Get("index").Int()))
+	edit.newText, edit.newLegacy = edit.changes("message.content"), edit.changes("message.function_call")
+	edit.textDue, edit.finishDue = edit.newText, edit.changes("finish_reason")
+
+	calls := rawItems(edit.before.Get("message.tool_calls"))
+	unsound := len(calls)
+	if len(old.quirks) > 0 || len(f.choices) > 0 && f.choices[0].calls.irregular || len(f.choices) > 1 {
+		unsound = 0
+	}
+	edit.calls = spliceOf(calls, rawItems(edit.after.Get("message.tool_calls")), unsound)
+	if i := slices.IndexFunc(events, func(e event) bool { return e.call }); i >= 0 {
+		edit.firstCall = events[i].start
+	}
+	for _, e := range events {
+		if e.closing {
+			edit.end()
+			edit.keep(e)
+			return edit.String()
+		}
+		edit.pass(e)
+	}
+	edit.end()
+	edit.write(closingData)
+	return edit.String()
+}
+
+func (c *chatEdit) changes(path string) bool { return c.before.Get(path).Raw != c.after.Get(path).Raw }
+
+// pass writes an old chunk less what has changed, after any new chunks that belong before it.
+func (c *chatEdit) pass(e event) {
+	if e.garbled && !endsEvent(e.raw) {
+		return
+	}
+	at, choice := c.choiceIn(e)
+	if !choice.Exists() {
+		c.keep(e)
+		return
+	}
+	data, delta := e.data, choice.Get("delta")
+	hasText := filled(delta.Get("content"))
+	hasFinish := filled(choice.Get("finish_reason")) && e.start >= c.firstCall
+	if hasText || e.call || hasFinish {
+		c.writeText()
+	}
+	if hasText && c.newText {
+		data = omit(data, at+".delta.content")
+	}
+	if e.part >= c.calls.from || hasFinish {
+		c.calls.insert(c.call)
+	}
+	if c.calls.drops(e.part) {
+		data = omit(data, at+".delta.tool_calls")
+	} else if e.part != noPart {
+		data = putInt(data, at+".delta.tool_calls.0.index", c.calls.moved(e.part))
+	}
+	if c.newLegacy && e.call {
+		data = c.passLegacy(data, at)
+	}
+	if hasFinish && c.changes("finish_reason") {
+		c.finishDue, data = false, put(data, at+".finish_reason", c.after.Get("finish_reason").Raw)
+	}
+	c.writeRest(e, data, at)
+}
+
+// choiceIn returns the edited choice in a chunk, and its path.
+func (c *chatEdit) choiceIn(e event) (string, gjson.Result) {
+	if !e.garbled {
+		for i, choice := range gjson.Get(e.data, "choices").Array() {
+			if choice.IsObject() && int(choice.Get("index").Int()) == c.index {
+				return "choices." + strconv.Itoa(i), choice
+			}
+		}
+	}
+	return "", gjson.Result{}
+}
+
+// passLegacy puts the whole of a new function_call in the first chunk that held the old one.
+func (c *chatEdit) passLegacy(data, at string) string {
+	call := c.after.Get("message.function_call")
+	if !call.Exists() || c.legacyWritten {
+		return omit(data, at+".delta.function_call")
+	}
+	c.legacyWritten = true
+	return put(data, at+".delta.function_call", call.Raw)
+}
+
+// writeRest writes what is left of a chunk, unless the edit has emptied it.
+func (c *chatEdit) writeRest(e event, data, at string) {
+	role := at + ".delta.role"
+	if c.hasRole && c.shifted && gjson.Get(data, role).Exists() {
+		data = omit(data, role)
+	}
+	c.hasRole = c.hasRole || filled(gjson.Get(data, role))
+	chunk := gjson.Parse(data)
+	says := data == e.data || filled(chunk.Get("usage")) || filled(chunk.Get(at+".finish_reason")) || chunk.Get("choices.#").Int() > 1
+	for _, value := range chunk.Get(at + ".delta").ForEach {
+		says = says || filled(value)
+	}
+	if says {
+		c.replace(e, data)
+	}
+}
+
+func (c *chatEdit) writeText() {
+	if c.textDue {
+		c.textDue = false
+		c.content(c.after.Get("message.content"))
+	}
+}
+
+// end writes whatever is new and found no earlier place.
+func (c *chatEdit) end() {
+	c.writeText()
+	c.calls.insert(c.call)
+	if c.finishDue {
+		c.chunk(put("{}", "finish_reason", c.after.Get("finish_reason").Raw), "{}")
+	}
+}

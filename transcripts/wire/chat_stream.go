@@ -1,0 +1,178 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A chatFolder assembles the chunks of a Chat Completions stream.
+type chatFolder struct {
+	envelope node // everything but the choices
+	choices  []*chatChoice
+	byIndex  map[int64]*chatChoice
+}
+
+type chatChoice struct {
+	fields  node // everything but the message
+	message node // everything but the calls
+	calls   chatCallList
+	ended   bool // a finish reason has come
+}
+
+func (chat) newFolder() folder {
+	return &chatFolder{byIndex: map[int64]*chatChoice{}}
+}
+
+func (f *chatFolder) add(e *event, data gjson.Result) bool {
+	var choices gjson.Result
+	for key, value := range data.ForEach {
+		switch {
+		case key.Str == "choices":
+			choices = value
+		case key.Str != "error" && key.Str != "obfuscation" && key.Str != "type" && filled(value):
+			f.envelope.member(key.Str).set(value.Raw)
+		}
+	}
+	for _, choice := range choices.Array() {
+		if choice.IsObject() {
+			f.addChoice(e, choice)
+		}
+	}
+	return choices.Exists() || data.Get("usage").Exists()
+}
+
+func (f *chatFolder) addChoice(e *event, value gjson.Result) {
+	index := value.Get("index").Int()
+	choice := f.byIndex[index]
+	if choice == nil {
+		choice = &chatChoice{}
+		choice.fields.member("index").set(cmp.Or(value.Get("index").Raw, "0"))
+		choice.message.set(`{"role":"assistant","content":null}`)
+		f.byIndex[index], f.choices = choice, append(f.choices, choice)
+	}
+	var delta gjson.Result
+	for key, field := range value.ForEach {
+		switch {
+		case key.Str == "delta":
+			delta = field
+		case key.Str == "logprobs" && filled(field):
+			mergeDelta(choice.fields.member(key.Str), field)
+		case key.Str != "message" && filled(field):
+			choice.fields.member(key.Str).set(field.Raw)
+			choice.ended = choice.ended || key.Str == "finish_reason"
+		}
+	}
+	if delta.IsObject() {
+		choice.addDelta(e, delta)
+	}
+}
+
+func (c *chatChoice) addDelta(e *event, delta gjson.Result) {
+	for key, value := range delta.ForEach {
+		switch key.Str {
+		case "role", "index", "channel": // these describe the chunk, and servers refuse the last two in a history
+		case "tool_calls":
+			fragments := value.Array()
+			for _, fragment := range fragments {
+				if position := c.calls.add(fragment); position != noPart {
+					e.part, e.call = position, true
+					c.calls.irregular = c.calls.irregular || c.ended || len(fragments) > 1
+				}
+			}
+		case "function_call":
+			if filled(value.Get("name")) || filled(value.Get("arguments")) {
+				e.call = true
+				mergeDelta(c.message.member(key.Str), value)
+			}
+		case "content":
+			mergeContent(c.message.member(key.Str), value)
+		default:
+			if value.Type != gjson.Null {
+				mergeDelta(c.message.member(key.Str), value)
+			}
+		}
+	}
+}
+
+// wholeKeys name the strings that come whole in each delta, and are not fragments.
+var wholeKeys = []string{"type", "id", "name", "role", "format", "signature", "thought_signature"}
+
+// mergeDelta adds a delta to a value: strings grow, lists grow, objects merge
+// and anything else is replaced.
+func mergeDelta(n *node, delta gjson.Result) {
+	switch {
+	case delta.Type == gjson.String:
+		n.extend(delta)
+	case delta.IsObject():
+		n.open(asObject)
+		for key, value := range delta.ForEach {
+			member := n.member(key.Str)
+			if !slices.Contains(wholeKeys, key.Str) {
+				mergeDelta(member, value)
+			} else if filled(value) || member.raw == "" {
+				member.set(value.Raw)
+			}
+		}
+	case delta.IsArray():
+		n.open(asList)
+		for _, entry := range delta.ForEach {
+			if last := len(n.items) - 1; last >= 0 && continues(n.items[last], entry) {
+				mergeDelta(n.items[last], entry)
+			} else {
+				n.push(entry.Raw)
+			}
+		}
+	case delta.Type != gjson.Null:
+		n.set(delta.Raw)
+	}
+}
+
+// textEntries are the types of list entry whose text comes in fragments.
+var textEntries = []string{"text", "thinking", "reasoning.text", "reasoning.summary"}
+
+// continues reports whether entry is more of last. A signature closes an entry.
+func continues(last *node, entry gjson.Result) bool {
+	kind := entry.Get("type").Str
+	if !slices.Contains(textEntries, kind) || last.shape != asObject && !strings.HasPrefix(last.raw, "{") {
+		return false
+	}
+	return last.peek("type").Str == kind && last.peek("index").Raw == entry.Get("index").Raw && !filled(last.peek("signature"))
+}
+
+// mergeContent is mergeDelta for content, which Mistral streams as a mix of
+// strings and lists of parts.
+func mergeContent(content *node, delta gjson.Result) {
+	asParts := func(text string) string { return `[{"type":"text","text":` + text + `}]` }
+	switch {
+	case !filled(delta):
+		return
+	case delta.IsArray() && content.shape == asText:
+		content.set(asParts(content.String()))
+	case delta.Type == gjson.String && content.shape == asList:
+		delta = gjson.Parse(asParts(delta.Raw))
+	}
+	mergeDelta(content, delta)
+}
+
+func (f *chatFolder) fold(final bool) folded {
+	var result folded
+	var choices []string
+	for i, choice := range f.choices {
+		message := choice.message.String()
+		calls, quirks := choice.calls.fold(final)
+		if len(calls) > 0 {
+			message = put(message, "tool_calls", rawList(calls))
+		}
+		if i == 0 {
+			result.finished, result.quirks = choice.ended, quirks
+		}
+		choice.fields.member("finish_reason")
+		choices = append(choices, put(choice.fields.String(), "message", message))
+	}
+	f.envelope.member("object").set(`"chat.completion"`)
+	result.doc = put(f.envelope.String(), "choices", rawList(choices))
+	return result
+}

@@ -1,0 +1,271 @@
+package wire
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+// A Draft is the content of a reply that no model wrote.
+type Draft struct {
+	Model, Text string
+	Calls       []Call // those with no ID get one
+	Usage       Usage
+	Stream      bool
+}
+
+// NewReply returns a reply that the official SDKs accept.
+func NewReply(api API, d Draft) (*Reply, error) {
+	doc := api.setReplyText(api.blankReply(d.Model, d.Usage), d.Text)
+	finish := FinishStop
+	for _, c := range d.Calls {
+		var err error
+		if doc, err = api.addCall(doc, withCallID(api, c)); err != nil {
+			return nil, err
+		}
+		finish = FinishCalls
+	}
+	return replyOf(api, api.setFinish(doc, finish), d.Stream)
+}
+
+// NewCallID returns a fresh id of the kind that the API gives to calls.
+func NewCallID(api API) string { return newID(api.callIDPrefix()) }
+
+func newID(prefix string) string { return prefix + rand.Text()[:12] }
+
+func withCallID(api API, c Call) Call {
+	if c.ID == "" {
+		c.ID = NewCallID(api)
+	}
+	return c
+}
+
+func replyOf(api API, doc string, stream bool) (*Reply, error) {
+	if stream {
+		return ReadReply(api, http.StatusOK, api.streamOf(doc)), nil
+	}
+	body, err := api.bodyOf(doc)
+	if err != nil {
+		return nil, err
+	}
+	return ReadReply(api, http.StatusOK, body), nil
+}
+
+// As returns the same reply, streamed or not. An error that came in place of a
+// reply is returned as it is, which is how providers send one either way.
+func (r *Reply) As(stream bool) (*Reply, error) {
+	switch {
+	case r.Stream == stream || r.doc == "" || r.Status >= http.StatusMultipleChoices:
+		return r, nil
+	case r.Stream && r.Error != "":
+		return NewError(r.API, http.StatusInternalServerError, r.Error), nil
+	case r.Error != "":
+		return r, nil
+	case r.Broken:
+		return nil, errors.New("the stream broke off, which an unstreamed reply cannot show")
+	}
+	return replyOf(r.API, r.doc, stream)
+}
+
+// Masked returns the reply with hide applied to its bytes. A stream in which
+// hide finds something only once the deltas are joined is written anew.
+func (r *Reply) Masked(hide func(string) string) *Reply {
+	if body := hide(r.Body); body != r.Body {
+		r = ReadReply(r.API, r.Status, body)
+	}
+	if !r.Stream {
+		return r
+	}
+	doc := hide(r.doc)
+	if doc == r.doc || !isJSON(doc) {
+		return r
+	}
+	masked := ReadReply(r.API, r.Status, r.API.streamOf(doc))
+	masked.Broken = r.Broken
+	return masked
+}
+
+// WithArguments returns the reply with exactly this text as the arguments of call i.
+func (r *Reply) WithArguments(i int, text string) (*Reply, error) {
+	return r.withChangedCall(i, func(c *Call) { c.Arguments = text })
+}
+
+// WithName returns the reply with call i naming another tool.
+func (r *Reply) WithName(i int, name string) (*Reply, error) {
+	return r.withChangedCall(i, func(c *Call) { c.Name = name })
+}
+
+// WithID returns the reply with another id on call i.
+func (r *Reply) WithID(i int, id string) (*Reply, error) {
+	return r.withChangedCall(i, func(c *Call) { c.ID = id })
+}
+
+func (r *Reply) withChangedCall(i int, change func(*Call)) (*Reply, error) {
+	if err := r.hasCall(i); err != nil {
+		return nil, err
+	}
+	to := r.Calls[i]
+	change(&to)
+	return r.edited(len(r.Calls), func(doc string) (string, error) {
+		return r.API.changeCall(doc, r.Calls[i], to)
+	})
+}
+
+// WithoutCall returns the reply without call i. The last call takes with it
+// the finish reason that announced calls.
+func (r *Reply) WithoutCall(i int) (*Reply, error) {
+	if err := r.hasCall(i); err != nil {
+		return nil, err
+	}
+	return r.edited(len(r.Calls)-1, func(doc string) (string, error) {
+		doc = r.API.removeCall(doc, r.Calls[i])
+		if len(r.Calls) == 1 && r.Finish == FinishCalls {
+			doc = r.API.setFinish(doc, FinishStop)
+		}
+		return doc, nil
+	})
+}
+
+// WithCall returns the reply with c as its last call, and with the finish
+// reason that announces calls. A call with no ID gets one.
+func (r *Reply) WithCall(c Call) (*Reply, error) {
+	return r.edited(len(r.Calls)+1, func(doc string) (string, error) {
+		doc, err := r.API.addCall(doc, withCallID(r.API, c))
+		return r.API.setFinish(doc, FinishCalls), err
+	})
+}
+
+// WithText returns the reply with text in place of all its text.
+func (r *Reply) WithText(text string) (*Reply, error) {
+	if text == r.Text && r.Error == "" {
+		return r, nil
+	}
+	return r.edited(len(r.Calls), func(doc string) (string, error) {
+		return r.API.setReplyText(doc, text), nil
+	})
+}
+
+// WithFinish returns the reply with another finish reason, if the API can give
+// that reason for this content.
+func (r *Reply) WithFinish(f Finish) (*Reply, error) {
+	if err := r.editable(); err != nil {
+		return nil, err
+	}
+	changed, err := r.delivering(r.API.setFinish(r.doc, f), len(r.Calls))
+	if err == nil && changed.Finish != f {
+		return nil, fmt.Errorf("the %s API has no way to give that finish reason for this reply", r.API.Name())
+	}
+	return changed, err
+}
+
+func (r *Reply) hasCall(i int) error {
+	if i < 0 || i >= len(r.Calls) {
+		return fmt.Errorf("the reply has no call %d", i+1)
+	}
+	return nil
+}
+
+func (r *Reply) editable() error {
+	if r.doc == "" || r.Error != "" {
+		return fmt.Errorf("an error cannot be edited as a reply: %s", cmp.Or(r.Error, "it has no body"))
+	}
+	return nil
+}
+
+// edited applies a patch that leaves so many calls. A stream that gave no
+// finish reason gets one, since the SDKs refuse to assemble it otherwise.
+func (r *Reply) edited(calls int, patch func(doc string) (string, error)) (*Reply, error) {
+	if err := r.editable(); err != nil {
+		return nil, err
+	}
+	doc := r.doc
+	if r.Stream && r.Finish == FinishNone {
+		finish := FinishCalls
+		if calls == 0 {
+			finish = FinishStop
+		}
+		doc = r.API.setFinish(doc, finish)
+	}
+	doc, err := patch(doc)
+	if err != nil {
+		return nil, err
+	}
+	return r.delivering(doc, calls)
+}
+
+// delivering returns r changed so as to amount to doc. It reads the new bytes
+// back, so that an edit which a client would not see is never shown as done.
+func (r *Reply) delivering(doc string, calls int) (*Reply, error) {
+	if doc == r.doc {
+		return r, nil
+	}
+	var body string
+	var err error
+	if r.Stream {
+		a := assemble(r.API, r.Body)
+		body = a.folder.restream(a.events, doc)
+	} else if doc, err = r.API.bodyOf(doc); err != nil {
+		return nil, err
+	} else {
+		body = doc
+	}
+	got, want := ReadReply(r.API, r.Status, body), &Reply{API: r.API, Stream: r.Stream}
+	if got.Error != "" {
+		return nil, fmt.Errorf("the edit would spoil the reply: %s", got.Error)
+	}
+	want.read(doc)
+	if len(got.Calls) != calls || got.Text != want.Text || !slices.EqualFunc(got.Calls, want.Calls, sameContent) {
+		return nil, errors.New("a client would not read this edit as it was made; write the whole reply instead")
+	}
+	return got, nil
+}
+
+func sameContent(a, b Call) bool {
+	a.Path = b.Path
+	return a == b
+}
+
+// putChanges writes, at the paths given, the fields in which two calls differ.
+func putChanges(doc string, from, to Call, id, name, arguments string) string {
+	if to.ID != from.ID {
+		doc = putText(doc, id, to.ID)
+	}
+	if to.Name != from.Name {
+		doc = putText(doc, name, to.Name)
+	}
+	if to.Arguments != from.Arguments {
+		doc = putText(doc, arguments, to.Arguments)
+	}
+	return doc
+}
+
+// A finishWords is one API's words for the reasons to end, the usual word for each first.
+type finishWords []struct {
+	finish Finish
+	word   string
+}
+
+func (words finishWords) read(word string) Finish {
+	for _, w := range words {
+		if w.word == word {
+			return w.finish
+		}
+	}
+	if word == "" {
+		return FinishNone
+	}
+	return FinishOther
+}
+
+// raw returns the word for f as JSON, and null when there is none.
+func (words finishWords) raw(f Finish) string {
+	for _, w := range words {
+		if w.finish == f {
+			return jsonString(w.word)
+		}
+	}
+	return "null"
+}

@@ -1,0 +1,129 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+var outputMessages = textKind{
+	holdsText: func(item gjson.Result) bool { return item.Get("type").Str == "message" },
+	isCall:    isCallItem,
+	withText: func(item, text string) string {
+		if item == "" {
+			item = `{"id":"` + newID("msg_") + `","type":"message","status":"completed","role":"assistant"}`
+		}
+		return put(item, "content", `[{"type":"output_text","text":`+jsonString(text)+`,"annotations":[]}]`)
+	},
+}
+
+// argumentKeys says, for each type of item that is a call, where its arguments are.
+var argumentKeys = map[string]string{"function_call": "arguments", "custom_tool_call": "input"}
+
+func isCallItem(item gjson.Result) bool { return argumentKeys[item.Get("type").Str] != "" }
+
+func (responses) isReply(value gjson.Result) bool {
+	return value.Get("object").Str == "response" || strings.HasPrefix(value.Get("type").Str, "response.") ||
+		value.Get("output").IsArray() && !value.Get("type").Exists()
+}
+
+func (api responses) readReply(r *Reply, doc gjson.Result) {
+	for i, item := range objectsIn(doc.Get("output")) {
+		m := api.readMessage(item)
+		r.take(m, elementPath("output", i))
+		if len(m.Calls) > 0 && item.Get("arguments").Type == gjson.JSON {
+			r.Quirks = noted(r.Quirks, quirkObject)
+		}
+	}
+	status := doc.Get("status").Str
+	r.Reason = cmp.Or(doc.Get("incomplete_details.reason").Str, status)
+	switch {
+	case r.Reason == "max_output_tokens" || r.Reason == "max_tokens" || r.Reason == "length":
+		r.Finish = FinishLength
+	case status == "completed" && len(r.Calls) > 0:
+		r.Finish = FinishCalls
+	case status == "completed":
+		r.Finish = FinishStop
+	case status == "failed":
+		r.Finish, r.Error = FinishOther, "the response failed"
+	case status != "" && status != "in_progress" && status != "queued":
+		r.Finish = FinishOther
+	}
+	usage := doc.Get("usage")
+	r.Usage = Usage{int(usage.Get("input_tokens").Int()), int(usage.Get("output_tokens").Int())}
+}
+
+func (responses) replyTurn(r *Reply) ([]string, error) {
+	items := rawItems(gjson.Get(r.doc, "output"))
+	for i, raw := range items {
+		item := gjson.Parse(raw)
+		if key := argumentKeys[item.Get("type").Str]; key != "" && item.Get(key).Type != gjson.String {
+			items[i] = putText(raw, key, stringOrRaw(item.Get(key)))
+		}
+	}
+	return items, nil
+}
+
+func (responses) addEntry(doc string, entry gjson.Result) string {
+	item := entry.Raw
+	if text := entry.Get("content"); text.Type == gjson.String {
+		item = outputMessages.withText("", text.Str)
+	}
+	return putItem(doc, "output", -1, item)
+}
+
+func (responses) blankReply(model string, usage Usage) string {
+	return fmt.Sprintf(`{"id":%s,"object":"response","created_at":%d,"status":"completed","error":null,`+
+		`"incomplete_details":null,"model":%s,"output":[],"parallel_tool_calls":true,"tool_choice":"auto","tools":[],`+
+		`"usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":0},`+
+		`"output_tokens":%d,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":%d}}`,
+		jsonString(newID("resp_")), time.Now().Unix(), jsonString(model), usage.Input, usage.Output, usage.Input+usage.Output)
+}
+
+func (responses) errorBody(status int, message string) string { return Chat.errorBody(status, message) }
+
+func (responses) callIDPrefix() string { return "call_" }
+
+func (responses) changeCall(doc string, from, to Call) (string, error) {
+	at := dottedPath.Replace(from.Path) + "."
+	return putChanges(doc, from, to, at+"call_id", at+"name", at+argumentKeys[gjson.Get(doc, at+"type").Str]), nil
+}
+
+func (responses) addCall(doc string, c Call) (string, error) {
+	kind, prefix := "function_call", "fc_"
+	if c.Custom {
+		kind, prefix = "custom_tool_call", "ctc_"
+	}
+	item := fmt.Sprintf(`{"id":"%s","type":"%s","status":"completed","call_id":%s,"name":%s,"%s":%s}`,
+		newID(prefix), kind, jsonString(c.ID), jsonString(c.Name), argumentKeys[kind], jsonString(c.Arguments))
+	return putItem(doc, "output", -1, item), nil
+}
+
+func (responses) removeCall(doc string, c Call) string { return omit(doc, dottedPath.Replace(c.Path)) }
+
+func (responses) setReplyText(doc, text string) string {
+	if gjson.Get(doc, "output_text").Exists() {
+		doc = putText(doc, "output_text", text)
+	}
+	return withTextPart(doc, "output", text, outputMessages)
+}
+
+// setFinish cannot tell FinishStop from FinishCalls: in this API only the calls do.
+func (responses) setFinish(doc string, f Finish) string {
+	status, details := "completed", "null"
+	switch f {
+	case FinishLength:
+		status, details = "incomplete", `{"reason":"max_output_tokens"}`
+	case FinishOther:
+		status, details = "incomplete", `{"reason":"content_filter"}`
+	}
+	if details != "null" || filled(gjson.Get(doc, "incomplete_details")) {
+		doc = put(doc, "incomplete_details", details)
+	}
+	return putText(doc, "status", status)
+}
+
+func (responses) bodyOf(doc string) (string, error) { return doc, nil }

@@ -1,0 +1,128 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// A responsesWriter writes the events of a doc. An item is told up to four
+// times: in deltas, in their done event, in its own, and in the closing event.
+type responsesWriter struct{ streamWriter }
+
+func (w *responsesWriter) response(kind, doc string) {
+	w.write(`{"type":"response.` + kind + `","response":` + doc + `}`)
+}
+
+// close writes the closing event that goes with the doc's status.
+func (w *responsesWriter) close(doc string) {
+	switch status := gjson.Get(doc, "status").Str; status {
+	case "incomplete", "failed":
+		w.response(status, doc)
+	default:
+		w.response("completed", doc)
+	}
+}
+
+func (w *responsesWriter) item(raw string, index int) {
+	item := gjson.Parse(raw)
+	kind := item.Get("type").Str
+	// The Vercel SDK ignores a finished call that does not say so.
+	if isCallItem(item) && item.Get("status").Str != "incomplete" {
+		raw = putText(raw, "status", "completed")
+	}
+	added := raw
+	texts := slices.DeleteFunc(slices.Clone(streamedTexts), func(t streamedText) bool { return t.item != kind })
+	for _, t := range texts {
+		if t.list == "" {
+			added = putText(added, t.key, "")
+		} else if item.Get(t.list).IsArray() {
+			added = put(added, t.list, "[]")
+		}
+	}
+	if len(texts) > 0 && gjson.Get(raw, "status").Exists() {
+		added = putText(added, "status", "in_progress")
+	}
+	w.write(fmt.Sprintf(`{"type":"response.output_item.added","output_index":%d,"item":%s}`, index, added))
+	place := fmt.Sprintf(`{"type":"","item_id":%s,"output_index":%d}`, jsonString(item.Get("id").Str), index)
+	if isCallItem(item) {
+		w.text(texts[0], place, argumentDeltas(stringOrRaw(item.Get(texts[0].key))), item)
+	} else {
+		w.parts(texts, place, item, "summary")
+		w.parts(texts, place, item, "content")
+	}
+	w.write(fmt.Sprintf(`{"type":"response.output_item.done","output_index":%d,"item":%s}`, index, raw))
+}
+
+// parts writes the events for one list of an item. place is an event that names the item.
+func (w *responsesWriter) parts(texts []streamedText, place string, item gjson.Result, list string) {
+	if !slices.ContainsFunc(texts, func(t streamedText) bool { return t.list == list }) {
+		return
+	}
+	subject := "response.content_part"
+	if list == "summary" {
+		subject = "response.reasoning_summary_part"
+	}
+	for i, raw := range rawItems(item.Get(list)) {
+		part, place := gjson.Parse(raw), putInt(place, list+"_index", i)
+		announce := func(stage, part string) { w.write(put(putText(place, "type", subject+stage), "part", part)) }
+		if found := slices.IndexFunc(texts, func(t streamedText) bool { return t.part == part.Get("type").Str }); found >= 0 {
+			t := texts[found]
+			announce(".added", putText(raw, t.key, ""))
+			w.text(t, place, deltas(part.Get(t.key).Str), part)
+		} else {
+			announce(".added", raw)
+		}
+		announce(".done", raw)
+	}
+}
+
+// text writes the deltas of a string in holder, and then the whole of it.
+func (w *responsesWriter) text(t streamedText, place string, pieces []string, holder gjson.Result) {
+	if t.event == "output_text" {
+		place = put(place, "logprobs", "[]")
+	}
+	for _, piece := range pieces {
+		w.write(putText(putText(place, "type", "response."+t.event+".delta"), "delta", piece))
+	}
+	done := putText(putText(place, "type", "response."+t.event+".done"), t.key, stringOrRaw(holder.Get(t.key)))
+	if name := holder.Get("name"); name.Exists() {
+		done = put(done, "name", name.Raw)
+	}
+	w.write(done)
+}
+
+func (responses) streamOf(doc string) string {
+	w := &responsesWriter{streamWriter{named: true, numbered: true}}
+	opening := put(put(putText(omit(doc, "output_text"), "status", "in_progress"), "output", "[]"), "usage", "null")
+	w.response("created", put(opening, "incomplete_details", "null"))
+	for i, item := range rawItems(gjson.Get(doc, "output")) {
+		w.item(item, i)
+	}
+	w.close(doc)
+	return w.String()
+}
+
+func (f *responsesFolder) restream(events []event, doc string) string {
+	numbered := slices.ContainsFunc(events, func(e event) bool { return !e.garbled && gjson.Get(e.data, sequenceKey).Exists() })
+	w := &responsesWriter{streamWriter{named: true, numbered: numbered}}
+	change := spliceOf(f.items(), rawItems(gjson.Get(doc, "output")), f.unsound())
+	sentinel := false
+	for _, e := range events {
+		switch {
+		case e.closing || e.garbled && !endsEvent(e.raw):
+			sentinel = sentinel || e.data == closingData
+		case e.part != noPart:
+			change.pass(&w.streamWriter, e, "output_index", w.item)
+		default:
+			w.keep(e)
+		}
+	}
+	change.insert(w.item)
+	w.close(doc)
+	if sentinel {
+		w.write(closingData)
+	}
+	return w.String()
+}

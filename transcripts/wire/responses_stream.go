@@ -1,0 +1,148 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A responsesFolder assembles the events of a Responses stream.
+type responsesFolder struct {
+	response string // as the last event that held it gave it
+	closed   bool
+	partList
+	byID map[string]int
+}
+
+func (responses) newFolder() folder {
+	return &responsesFolder{response: `{"object":"response"}`, byID: map[string]int{}}
+}
+
+// A streamedText is a string of an item that comes in deltas, and then whole.
+type streamedText struct {
+	event       string // the type of its events, between "response." and ".delta" or ".done"
+	item        string // the type of its item
+	list, index string // the item's list of parts and the event's key into it, or ""
+	part        string // the type of its part
+	key         string
+}
+
+var streamedTexts = []streamedText{
+	{"output_text", "message", "content", "content_index", "output_text", "text"},
+	{"refusal", "message", "content", "content_index", "refusal", "refusal"},
+	{"reasoning_summary_text", "reasoning", "summary", "summary_index", "summary_text", "text"},
+	{"reasoning_text", "reasoning", "content", "content_index", "reasoning_text", "text"},
+	{event: "function_call_arguments", item: "function_call", key: "arguments"},
+	{event: "custom_tool_call_input", item: "custom_tool_call", key: "input"},
+}
+
+var closingEvents = []string{"response.completed", "response.incomplete", "response.failed", "response.done"}
+
+func (f *responsesFolder) add(e *event, data gjson.Result) bool {
+	if response := data.Get("response"); response.IsObject() {
+		f.response = response.Raw
+		if e.closing = slices.Contains(closingEvents, e.kind); e.closing {
+			f.closed, e.call = true, slices.ContainsFunc(response.Get("output").Array(), isCallItem)
+		}
+		return true
+	}
+	subject, stage, _ := strings.Cut(strings.TrimPrefix(e.kind, "response."), ".")
+	if item := data.Get("item"); subject == "output_item" && item.IsObject() {
+		f.addItem(e, data, item, stage)
+		return true
+	}
+	position, known := f.find(data.Get("output_index").Raw, data.Get("item_id").Str)
+	text := slices.IndexFunc(streamedTexts, func(t streamedText) bool { return t.event == subject })
+	if !known && text >= 0 {
+		position, known = f.beginUnannounced(data, streamedTexts[text].item), true
+	}
+	if !known {
+		return false
+	}
+	item := f.claim(e, position)
+	switch part := data.Get("part"); {
+	case text >= 0:
+		streamedTexts[text].add(&item.node, data, stage)
+	case subject == "content_part" && part.IsObject():
+		item.member("content").item(int(data.Get("content_index").Int())).set(part.Raw)
+	case subject == "reasoning_summary_part" && part.IsObject():
+		item.member("summary").item(int(data.Get("summary_index").Int())).set(part.Raw)
+	}
+	return true
+}
+
+// find returns the position of an item. Some servers leave out the index, and
+// others change the id from one event to the next.
+func (f *responsesFolder) find(index, id string) (int, bool) {
+	if position, ok := f.byID[id]; ok && (index == "" || f.parts[position].index == index) {
+		return position, true
+	}
+	position, ok := f.position[index]
+	return position, ok
+}
+
+func (f *responsesFolder) beginUnannounced(data gjson.Result, kind string) int {
+	item := `{"type":"` + kind + `","id":` + jsonString(data.Get("item_id").Str) + `}`
+	if kind == "message" {
+		item = putText(item, "role", "assistant")
+	}
+	return f.begin(data.Get("output_index").Raw, item, argumentKeys[kind] != "")
+}
+
+func (f *responsesFolder) addItem(e *event, data, item gjson.Result, stage string) {
+	index, id := data.Get("output_index").Raw, item.Get("id").Str
+	position, known := f.find(index, id)
+	if !known || stage == "added" || f.parts[position].ended && f.parts[position].peek("id").Str != id {
+		position = f.begin(index, item.Raw, isCallItem(item))
+	}
+	if id != "" {
+		f.byID[id] = position
+	}
+	p := f.claim(e, position)
+	if stage == "done" {
+		p.set(completed(p.String(), item.Raw))
+		p.ended = true
+	}
+}
+
+func (t streamedText) add(item *node, data gjson.Result, stage string) {
+	if t.list != "" {
+		item = item.member(t.list).item(int(data.Get(t.index).Int()))
+		item.member("type").set(jsonString(t.part))
+	}
+	if stage == "delta" {
+		item.member(t.key).extend(data.Get("delta"))
+	} else if whole := data.Get(t.key); filled(whole) {
+		item.member(t.key).set(whole.Raw)
+	}
+}
+
+// completed returns the last form of an item, with the streamed arguments if it lacks them.
+func completed(streamed, last string) string {
+	if key := argumentKeys[gjson.Get(last, "type").Str]; key != "" && !filled(gjson.Get(last, key)) {
+		if arguments := gjson.Get(streamed, key); filled(arguments) {
+			return put(last, key, arguments.Raw)
+		}
+	}
+	return last
+}
+
+// items prefers the output of the closing event, as the SDKs do, but some
+// servers leave that empty.
+func (f *responsesFolder) items() []string {
+	items := rawItems(gjson.Get(f.response, "output"))
+	whole := f.closed && len(items) >= len(f.parts)
+	if !whole {
+		items = make([]string, len(f.parts))
+	}
+	for i, p := range f.parts {
+		items[i] = completed(p.String(), cmp.Or(items[i], p.String()))
+	}
+	return items
+}
+
+func (f *responsesFolder) fold(bool) folded {
+	return folded{doc: put(f.response, "output", rawList(f.items()))}
+}
