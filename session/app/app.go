@@ -1,0 +1,163 @@
+// Package app runs the user's program, and keeps the end of its output.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/charmbracelet/x/term"
+
+	"toolstep/tools/process"
+)
+
+// An App is a command that can be run again and again, each time in a process
+// tree of its own. Set its fields before the first Start; its methods are safe
+// for concurrent use.
+type App struct {
+	Args           []string
+	Env            []string  // added to this program's environment
+	Stdin          io.Reader // nil for none; it may be a terminal
+	Stdout, Stderr io.Writer // optional copies of the output; they may be one writer
+	// Changed, if set, is called after State has changed. It may call State, and must not block.
+	Changed func()
+
+	starting sync.Mutex // one Start at a time
+	copying  sync.Mutex // one write to Stdout or Stderr at a time
+
+	mu  sync.Mutex
+	run *run // the latest, or nil
+}
+
+// A State describes an App's latest run.
+type State struct {
+	Running   bool
+	Code      int    // once it has ended: its exit code, or 128 plus the signal that ended it
+	Runs      int    // how often the app has been started
+	Output    string // the end of both streams, as they came
+	ErrOutput string // the end of standard error
+}
+
+type run struct {
+	n    int
+	stop context.CancelFunc
+	done chan struct{}
+
+	// The App's mu guards the rest.
+	ended             bool
+	code              int
+	output, errOutput tail
+}
+
+// Start stops the run before, if any, and starts another, which is killed with
+// all its descendants when ctx ends.
+func (a *App) Start(ctx context.Context) error {
+	if len(a.Args) == 0 {
+		return errors.New("no command to run; write it after --")
+	}
+	a.starting.Lock()
+	defer a.starting.Unlock()
+	a.Stop()
+
+	ctx, stop := context.WithCancel(ctx)
+	r := &run{n: a.State().Runs + 1, stop: stop, done: make(chan struct{})}
+	cmd := process.Command(ctx, a.Args[0], a.Args[1:]...)
+	// Python holds back what it prints to a pipe. A setting of the user's comes later, and wins.
+	cmd.Env = slices.Concat([]string{"PYTHONUNBUFFERED=1"}, os.Environ(), a.Env)
+	cmd.Stdin = a.Stdin
+	cmd.Stdout = &stream{a, a.Stdout, []*tail{&r.output}}
+	cmd.Stderr = &stream{a, a.Stderr, []*tail{&r.output, &r.errOutput}}
+	restore := saveTerminal(a.Stdin)
+
+	var err error
+	a.change(func() {
+		if err = cmd.Start(); err == nil {
+			a.run = r
+		}
+	})
+	if err != nil {
+		stop()
+		return fmt.Errorf("cannot start the app: %w", err)
+	}
+	go func() {
+		defer close(r.done)
+		defer stop()
+		_ = cmd.Wait() // The exit code says how it ended.
+		restore()
+		a.change(func() { r.ended, r.code = true, exitCode(cmd.ProcessState) })
+	}()
+	return nil
+}
+
+// Wait returns the Code of the latest run once it has ended and its output has
+// been written. With no run it returns 0.
+func (a *App) Wait() int {
+	r := a.latest()
+	if r == nil {
+		return 0
+	}
+	<-r.done
+	return r.code
+}
+
+// Stop kills the latest run with all its descendants, and waits for it to end.
+func (a *App) Stop() {
+	if r := a.latest(); r != nil {
+		r.stop()
+		<-r.done
+	}
+}
+
+// State returns what is known of the latest run.
+func (a *App) State() State {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	r := a.run
+	if r == nil {
+		return State{}
+	}
+	return State{Running: !r.ended, Code: r.code, Runs: r.n, Output: r.output.String(), ErrOutput: r.errOutput.String()}
+}
+
+func (a *App) latest() *run {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.run
+}
+
+// change runs update under the lock, and announces it outside.
+func (a *App) change(update func()) {
+	a.mu.Lock()
+	update()
+	a.mu.Unlock()
+	if a.Changed != nil {
+		a.Changed()
+	}
+}
+
+// exitCode follows the shell's convention.
+func exitCode(state *os.ProcessState) int {
+	if state == nil {
+		return 1
+	}
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
+
+// saveTerminal returns a function that puts back the settings of stdin, if it
+// is a terminal: an app that is killed cannot turn the echo back on itself.
+func saveTerminal(stdin io.Reader) (restore func()) {
+	if file, ok := stdin.(*os.File); ok {
+		if state, err := term.GetState(file.Fd()); err == nil {
+			return func() { _ = term.Restore(file.Fd(), state) } // It fails only for a terminal that has gone.
+		}
+	}
+	return func() {}
+}
