@@ -1,0 +1,46 @@
+"""A weather agent as tutorials write it: it trusts whatever the model sends.
+
+    pip install openai
+    toolstep attach -- python textbook.py
+"""
+
+import json
+import sys
+
+from openai import OpenAI
+
+TOOLS = [
+    {
+        "type": "function",
+        "function": {
+            "name": "get_weather",
+            "description": "Current weather for a city",
+            "parameters": {
+                "type": "object",
+                "properties": {"city": {"type": "string"}},
+                "required": ["city"],
+                "additionalProperties": False,
+            },
+        },
+    }
+]
+
+
+def get_weather(city):
+    return {"temp_c": {"beijing": 21, "oslo": 4}.get(city.lower(), 15)}
+
+
+client = OpenAI()
+prompt = " ".join(sys.argv[1:]) or "How warm is it in Beijing?"
+messages = [{"role": "user", "content": prompt}]
+
+while True:
+    reply = client.chat.completions.create(model="gpt-5.4", messages=messages, tools=TOOLS)
+    message = reply.choices[0].message
+    if not message.tool_calls:
+        print(message.content)
+        break
+    messages.append(message)
+    for call in message.tool_calls:
+        result = get_weather(**json.loads(call.function.arguments))
+        messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(result)})

@@ -1,0 +1,27 @@
+from anthropic import Anthropic
+
+import weather
+
+client = Anthropic()
+messages = [{"role": "user", "content": weather.PROMPT}]
+tools = [{**weather.TOOL, "input_schema": weather.SCHEMA}]
+
+
+def ask(**request):
+    if not weather.STREAM:
+        return client.messages.create(**request)
+    with client.messages.stream(**request) as stream:
+        return stream.get_final_message()
+
+
+for _ in weather.rounds():
+    message = ask(model="claude-sonnet-4-6", max_tokens=1024, messages=messages, tools=tools)
+    calls = [block for block in message.content if block.type == "tool_use"]
+    if not calls:
+        print("final", "".join(block.text for block in message.content if block.type == "text"))
+        break
+    results = [
+        {"type": "tool_result", "tool_use_id": call.id, "content": weather.run(call.name, call.input)}
+        for call in calls
+    ]
+    messages += [{"role": "assistant", "content": message.content}, {"role": "user", "content": results}]
