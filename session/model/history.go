@@ -1,0 +1,130 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/transcripts/wire"
+)
+
+// A history is what the scripted model makes of a request.
+type history struct {
+	prompt  string // the user's last message
+	tries   []turn // the model's turns since then that made calls
+	replied bool   // the model has spoken in this conversation
+}
+
+// An exchange is a call and its result.
+type exchange struct {
+	call     wire.Call
+	result   wire.Result
+	answered bool
+}
+
+// readHistory pairs each call with its result. Where it cannot, its error is a
+// provider's: it names the symptom, and leaves the cause to the findings.
+func readHistory(r *wire.Request) (history, error) {
+	var h history
+	if r.Err != nil {
+		return h, fmt.Errorf("could not parse the body of the request: %w", r.Err)
+	}
+	if r.Len() == 0 {
+		return h, errors.New("the request must have at least one message")
+	}
+	var open turn
+	last := wire.FromSystem
+	for i, m := range r.Messages(0) {
+		for _, result := range m.Results {
+			if err := open.answer(result); err != nil {
+				return h, fmt.Errorf("invalid %s: %w", r.MessagePath(i), err)
+			}
+		}
+		// In Responses, one turn of the model's is several messages.
+		if m.Role != wire.FromTool && (m.Role != wire.FromAssistant || last != wire.FromAssistant) {
+			if err := h.close(open); err != nil {
+				return h, err
+			}
+			open = nil
+		}
+		for _, call := range m.Calls {
+			open = append(open, exchange{call: call})
+		}
+		if m.Role == wire.FromUser {
+			h.prompt, h.tries = m.Text, nil
+		}
+		h.replied, last = h.replied || m.Role == wire.FromAssistant, m.Role
+	}
+	err := h.close(open)
+	return h, err
+}
+
+// A turn is the calls that the model made at once.
+type turn []exchange
+
+func (t turn) answer(result wire.Result) error {
+	i := slices.IndexFunc(t, func(e exchange) bool { return e.call.ID == result.ID && !e.answered })
+	switch {
+	case i >= 0:
+		t[i].result, t[i].answered = result, true
+		return nil
+	case slices.ContainsFunc(t, func(e exchange) bool { return e.call.ID == result.ID }):
+		return fmt.Errorf("more than one tool message responds to tool_call_id '%s'", result.ID)
+	}
+	return fmt.Errorf("tool_call_id '%s' was not found in the tool_calls of the preceding message", result.ID)
+}
+
+// close adds a turn whose results are all in.
+func (h *history) close(t turn) error {
+	var missing []string
+	for _, e := range t {
+		if !e.answered {
+			missing = append(missing, e.call.ID)
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("an assistant message with tool_calls must be followed by a tool message for each tool_call_id; none responds to: %s",
+			strings.Join(missing, ", "))
+	}
+	if len(t) > 0 {
+		h.tries = append(h.tries, t)
+	}
+	return nil
+}
+
+// Chat Completions has no flag for a result that is an error, so like a real
+// model the script goes by the wording.
+var (
+	failureWords = regexp.MustCompile(`(?i)^\W*(\w*(error|exception)|traceback|invalid|unknown tool)\b|\b(failed|timed out|not valid)\b`)
+	denialWords  = regexp.MustCompile(`(?i)^\W*(denied|declined|not allowed)\b|\b(user|call) (\w+ )?(denied|declined|refused|rejected)\b|\bdenied by\b`)
+)
+
+// complaint returns the words in which a result may report trouble: all of a
+// plain text, but only the error of a JSON object, whose other values are data.
+func (e exchange) complaint() (text string, certain bool) {
+	object, ok := jsonObject(e.result.Content)
+	if !ok {
+		return e.result.Content, e.result.IsError
+	}
+	if problem := object.Get("error"); problem.Type != gjson.Null && problem.Type != gjson.False {
+		return problem.String(), true
+	}
+	if e.result.IsError {
+		return e.result.Content, true
+	}
+	return "", false
+}
+
+func (e exchange) denied() bool {
+	text, _ := e.complaint()
+	return denialWords.MatchString(text)
+}
+
+func (e exchange) failed() bool {
+	text, certain := e.complaint()
+	return (certain || failureWords.MatchString(text)) && !e.denied()
+}

@@ -1,0 +1,80 @@
+// Package model plays the model, with no key and no network: from a script for
+// the demos, or from a recording. Each is an http.RoundTripper.
+package model
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"toolstep/transcripts/wire"
+)
+
+// Respond returns the response that carries reply to the sender of req.
+func Respond(req *http.Request, reply *wire.Reply) *http.Response {
+	status := max(reply.Status, http.StatusOK)
+	resp := &http.Response{
+		Status: strconv.Itoa(status) + " " + http.StatusText(status), StatusCode: status,
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header:        http.Header{"Content-Type": {reply.ContentType()}},
+		Body:          io.NopCloser(strings.NewReader(reply.Body)),
+		ContentLength: -1,
+		Request:       req,
+	}
+	if !reply.Stream {
+		resp.ContentLength = int64(len(reply.Body))
+		resp.Header["Content-Length"] = []string{strconv.Itoa(len(reply.Body))}
+	}
+	return resp
+}
+
+// apiOf returns the API that req calls, or nil when it is no call to a model.
+func apiOf(req *http.Request) wire.API {
+	if req.Method != http.MethodPost {
+		return nil
+	}
+	return wire.ForPath(req.URL.Path)
+}
+
+// refusePath answers a request that is no call to a model.
+func refusePath(req *http.Request, who string) *http.Response {
+	if req.Body != nil {
+		req.Body.Close()
+	}
+	api := wire.Chat
+	if req.Header.Get("Anthropic-Version") != "" {
+		api = wire.Anthropic
+	}
+	return Respond(req, wire.NewError(api, http.StatusNotFound,
+		fmt.Sprintf("toolstep: %s answers only calls to a model, not %s %s", who, req.Method, req.URL.Path)))
+}
+
+// readBody reads and closes the body of req.
+func readBody(req *http.Request) ([]byte, error) {
+	if req.Body == nil {
+		return nil, nil
+	}
+	defer req.Body.Close()
+	body := bytes.NewBuffer(make([]byte, 0, min(req.ContentLength, wire.MaxBody)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(req.Body, wire.MaxBody+1)); err != nil {
+		return nil, fmt.Errorf("reading the request: %w", err)
+	}
+	if body.Len() > wire.MaxBody {
+		return nil, fmt.Errorf("the request is over the limit of %d MiB", wire.MaxBody>>20)
+	}
+	return body.Bytes(), nil
+}
+
+// clip cuts text to at most limit characters and an ellipsis.
+func clip(text string, limit int) string {
+	for i := range text {
+		if limit == 0 {
+			return text[:i] + "…"
+		}
+		limit--
+	}
+	return text
+}
