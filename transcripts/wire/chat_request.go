@@ -32,7 +32,7 @@ func (chat) readMessage(object gjson.Result) Message {
 	for i, call := range objectsIn(object.Get("tool_calls")) {
 		m.addChatCall(call, elementPath("tool_calls", i))
 	}
-	if call := object.Get("function_call"); call.Get("name").Exists() {
+	if call := object.Get("function_call"); call.Get("name").Str != "" {
 		m.Calls = append(m.Calls, Call{Name: call.Get("name").Str, Arguments: stringOrRaw(call.Get("arguments")), Path: "function_call"})
 	}
 	return m

@@ -1,0 +1,140 @@
+package transcripts
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const extension = ".jsonl"
+
+// Dir returns the data folder, where runs are recorded. It may not exist yet.
+func Dir() (string, error) {
+	data := os.Getenv("XDG_DATA_HOME")
+	var err error
+	switch {
+	case data != "":
+		data, err = filepath.Abs(data)
+	case runtime.GOOS == "windows", runtime.GOOS == "darwin":
+		data, err = os.UserConfigDir()
+	default:
+		data, err = os.UserHomeDir()
+		data = filepath.Join(data, ".local", "share")
+	}
+	if err != nil {
+		return "", fmt.Errorf("there is no folder for transcripts (%w): set XDG_DATA_HOME", err)
+	}
+	return filepath.Join(data, "toolstep"), nil
+}
+
+// createInDir creates a file in the data folder, named after a time.
+func createInDir(created time.Time) (*os.File, error) {
+	dir, err := Dir()
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, cannotRecord(dir, err)
+	}
+	stem := filepath.Join(dir, created.Format("2006-01-02-150405"))
+	for n, suffix := 2, ""; ; n, suffix = n+1, "-"+strconv.Itoa(n) {
+		if file, err := createFile(stem+suffix+extension, false, created); !errors.Is(err, fs.ErrExist) {
+			return file, err
+		}
+	}
+}
+
+// An Entry describes a transcript in the data folder.
+type Entry struct {
+	Path, Title, Command string
+	Created              time.Time
+	Rounds               int
+	Size                 int64
+}
+
+// List returns the transcripts in the data folder, but not in its subfolders,
+// newest first. Other files, and those that cannot be read, are left out.
+func List() ([]Entry, error) {
+	entries, err := headers()
+	for i := range entries {
+		entries[i].Rounds = countRounds(entries[i].Path, math.MaxInt)
+	}
+	return entries, err
+}
+
+// Last returns the path of the newest transcript in the data folder that has a round.
+func Last() (string, error) {
+	entries, err := headers()
+	for _, entry := range entries {
+		if countRounds(entry.Path, 1) > 0 {
+			return entry.Path, nil
+		}
+	}
+	return "", cmp.Or(err, errors.New("nothing has been recorded yet: try `toolstep demo`"))
+}
+
+// headers is List without the counts of rounds.
+func headers() ([]Entry, error) {
+	dir, err := Dir()
+	if err != nil {
+		return nil, err
+	}
+	files, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var entries []Entry
+	for _, file := range files {
+		if entry, ok := readEntry(filepath.Join(dir, file.Name())); ok {
+			entries = append(entries, entry)
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(b.Created.Compare(a.Created), cmp.Compare(b.Path, a.Path)) })
+	return entries, nil
+}
+
+func readEntry(path string) (Entry, bool) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return Entry{}, false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return Entry{}, false
+	}
+	defer file.Close()
+	line, _ := bufio.NewReader(io.LimitReader(file, 1<<20)).ReadBytes('\n')
+	header, _ := readHeader(line) // one of a newer version is listed, and says so when opened
+	created := cmp.Or(header.Created, info.ModTime())
+	return Entry{Path: path, Title: string(header.Title), Command: string(header.Command), Created: created, Size: info.Size()}, header.Version > 0
+}
+
+// countRounds counts the rounds in a file, up to a limit, without reading their bodies.
+func countRounds(path string, limit int) int {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	seen := map[string]bool{}
+	lines := bufio.NewReaderSize(file, 64<<10)
+	var line []byte
+	for err == nil && len(seen) < limit {
+		line, err = readLine(lines, line[:0])
+		if rest, ok := bytes.CutPrefix(line, []byte(roundStart)); ok && (err == nil || !isCut(line)) {
+			seen[string(rest[:max(0, bytes.IndexAny(rest, ",}"))])] = true
+		}
+	}
+	return len(seen)
+}

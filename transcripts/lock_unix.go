@@ -1,0 +1,16 @@
+//go:build unix
+
+package transcripts
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// lockedByAnother locks a file until it is closed, or reports that someone else
+// has. A file system without locks is no reason to refuse a recording.
+func lockedByAnother(file *os.File) bool {
+	return errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
+}

@@ -1,0 +1,194 @@
+package transcripts
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Masked stands in for a credential.
+const Masked = "[masked]"
+
+// minSecret is the length from which a credential is looked for in any text.
+// A shorter one, such as "ollama", could be an ordinary word.
+const minSecret = 16
+
+// A Mask hides credentials. The zero value is ready, and it is safe for
+// concurrent use. A nil Mask knows no secrets, and hides by name alone.
+type Mask struct {
+	mu      sync.RWMutex
+	known   map[string]bool
+	secrets []string // as they may be spelt, longest first; replaced, never changed
+}
+
+// Add has m hide a secret of 16 characters or more wherever it turns up.
+func (m *Mask) Add(secret string) {
+	secret = strings.TrimSpace(secret)
+	if m == nil || len(secret) < minSecret {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.known[secret] {
+		return
+	}
+	if m.known == nil {
+		m.known = map[string]bool{}
+	}
+	m.known[secret] = true
+	all := slices.Concat(m.secrets, spellings(secret))
+	slices.SortStableFunc(all, func(a, b string) int { return len(b) - len(a) })
+	m.secrets = all
+}
+
+// spellings returns a secret as it is, and as URLs and JSON writers escape it.
+func spellings(secret string) []string {
+	all := []string{secret, url.QueryEscape(secret)}
+	for _, escapes := range [][]string{
+		{`\`, `\\`, `"`, `\"`},
+		{"/", `\/`},
+		{"/", `\\/`},
+		{"+", `\u002B`},
+		{"=", `\u003d`},
+		{"&", `\u0026`, "<", `\u003c`, ">", `\u003e`},
+	} {
+		all = append(all, strings.NewReplacer(escapes...).Replace(secret))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (m *Mask) list() []string {
+	if m == nil {
+		return nil
+	}
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.secrets
+}
+
+// Learn adds the credentials in a request's URL and header. Either may be nil.
+func (m *Mask) Learn(u *url.URL, h http.Header) {
+	for name, values := range h {
+		if !isCredential(name) {
+			continue
+		}
+		for _, value := range values {
+			m.learnHeader(name, value)
+		}
+	}
+	if u == nil {
+		return
+	}
+	password, _ := u.User.Password()
+	m.Add(password)
+	m.Add(u.User.Username())
+	m.learnPairs(u.RawQuery, "&", isCredentialParameter)
+}
+
+func (m *Mask) learnHeader(name, value string) {
+	if strings.EqualFold(name, "cookie") {
+		m.learnPairs(value, ";", isCredentialCookie)
+		return
+	}
+	// A token, alone or after its scheme. More words make a signature, which
+	// is good for one request only.
+	if words := strings.Fields(value); len(words) == 1 || len(words) == 2 {
+		m.Add(words[len(words)-1])
+	}
+}
+
+func (m *Mask) learnPairs(pairs, separator string, secret func(name string) bool) {
+	for pair := range strings.SplitSeq(pairs, separator) {
+		if name, value, ok := strings.Cut(pair, "="); ok && secret(name) {
+			m.Add(strings.Trim(value, `"`))
+			if plain, err := url.PathUnescape(value); err == nil {
+				m.Add(plain)
+			}
+		}
+	}
+}
+
+// isCredential reports whether a header's or a parameter's name says that its value is one.
+func isCredential(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+	if slices.Contains(words, "idempotency") {
+		return false
+	}
+	for _, word := range words {
+		for _, end := range []string{"auth", "authorization", "authentication", "key", "token", "secret",
+			"password", "passwd", "cookie", "credential", "credentials", "signature", "jwt", "assertion", "bearer"} {
+			if strings.HasSuffix(word, end) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isCredentialParameter(name string) bool {
+	if plain, err := url.QueryUnescape(name); err == nil {
+		name = plain
+	}
+	return isCredential(name) || strings.EqualFold(name, "sig") || strings.EqualFold(name, "code")
+}
+
+// isCredentialCookie tells a cookie whose value is worth looking for in bodies
+// from one, such as a time zone, whose value may be there by right.
+func isCredentialCookie(name string) bool {
+	name = strings.ToLower(name)
+	return isCredential(name) || strings.Contains(name, "sess") || strings.HasSuffix(name, "sid")
+}
+
+// Hide returns text with Masked in place of every secret that m knows.
+func (m *Mask) Hide(text string) string {
+	for _, secret := range m.list() {
+		text = strings.ReplaceAll(text, secret, Masked)
+	}
+	return text
+}
+
+// URL returns an address without its user, its password and the credentials in its query.
+func (m *Mask) URL(address string) string {
+	base, query, hasQuery := strings.Cut(address, "?")
+	if scheme, rest, ok := strings.Cut(base, "://"); ok {
+		host, _, _ := strings.Cut(rest, "/")
+		base = scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
+	}
+	if !hasQuery {
+		return m.Hide(base)
+	}
+	pairs := strings.Split(query, "&")
+	for i, pair := range pairs {
+		if name, _, ok := strings.Cut(pair, "="); ok && isCredentialParameter(name) {
+			pairs[i] = name + "=" + Masked
+		}
+	}
+	return m.Hide(base + "?" + strings.Join(pairs, "&"))
+}
+
+// Header returns a copy of h without credentials.
+func (m *Mask) Header(h http.Header) http.Header {
+	h = h.Clone()
+	for name, values := range h {
+		m.maskValues(name, values)
+	}
+	return h
+}
+
+func (m *Mask) maskValues(name string, values []string) {
+	secret := isCredential(name)
+	for i, value := range values {
+		switch {
+		case secret:
+			values[i] = Masked
+		case strings.Contains(value, "://"):
+			values[i] = m.URL(value)
+		default:
+			values[i] = m.Hide(value)
+		}
+	}
+}

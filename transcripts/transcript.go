@@ -1,0 +1,94 @@
+package transcripts
+
+import (
+	"slices"
+	"time"
+
+	"toolstep/transcripts/wire"
+)
+
+// A Transcript is the rounds of a run. The zero value is ready to use. It is not
+// safe for concurrent use.
+type Transcript struct {
+	Title, Command string
+	Created        time.Time
+	Rounds         []*Round // Rounds[i].N is i+1
+	Warnings       []string // about the file that it was read from
+	Bare           bool     // it was split from a list of messages or a training file
+	Body           bool     // it was split from one request body
+
+	children map[*Round][]*Round
+	tree     tree
+	tips     []*Round // the latest rounds that have no child, newest first
+}
+
+// maxTips is how many conversations can go on at once and still share their
+// histories with their own earlier rounds.
+const maxTips = 128
+
+// Add numbers r and appends it. Unless r.Parent or r.Fork is set, it finds the
+// parent, in the client's view: by requests as received and replies as delivered.
+func (t *Transcript) Add(r *Round) {
+	if r.Parent == nil && !r.Fork {
+		r.Parent = t.tree.parent(r.Received())
+	}
+	t.append(r)
+}
+
+// append is Add for a round whose parent is known.
+func (t *Transcript) append(r *Round) {
+	t.Rounds = append(t.Rounds, r)
+	r.N = len(t.Rounds)
+	if r.Parent != nil {
+		if t.children == nil {
+			t.children = map[*Round][]*Round{}
+		}
+		t.children[r.Parent] = append(t.children[r.Parent], r)
+	}
+	if request := r.Received(); request != nil {
+		t.tips = slices.DeleteFunc(t.tips, func(tip *Round) bool { return tip == r.Parent || tip.Received() == request })
+		t.tips = slices.Insert(t.tips[:min(len(t.tips), maxTips-1)], 0, r)
+	}
+	t.Link(r)
+}
+
+// Link lets later rounds find r as their parent. Call it when r.Reply is set or changed.
+func (t *Transcript) Link(r *Round) { t.tree.link(r) }
+
+// Likely returns the requests that the next one may extend or repeat, newest
+// first, for wire.ReadRequest.
+func (t *Transcript) Likely() []*wire.Request {
+	likely := make([]*wire.Request, len(t.tips))
+	for i, tip := range t.tips {
+		likely[i] = tip.Received()
+	}
+	return likely
+}
+
+// Children returns the rounds whose parent is r, oldest first.
+func (t *Transcript) Children(r *Round) []*Round { return slices.Clip(t.children[r]) }
+
+// Received returns the request as its client sent it.
+func (r *Round) Received() *wire.Request {
+	if r.OriginalRequest != nil {
+		return r.OriginalRequest
+	}
+	return r.Request
+}
+
+// Unedited returns a copy of r whose Request is the one received.
+func (r *Round) Unedited() *Round {
+	unedited := *r
+	unedited.Request, unedited.OriginalRequest = r.Received(), nil
+	return &unedited
+}
+
+// Fresh returns the index in r.Request of the first message that its parent's
+// request and reply did not hold, or 0 for a round that starts a conversation.
+func (r *Round) Fresh() int {
+	if r.Parent == nil || r.Request == nil {
+		return 0
+	}
+	_, end := echoOf(r.Parent, r.Request)
+	return end
+}

@@ -1,0 +1,209 @@
+package transcripts
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"toolstep/transcripts/wire"
+)
+
+// A tree finds the round that a request continues.
+type tree struct {
+	// Each list is in the order of the rounds.
+	byHistory      map[wire.Shape][]candidate
+	byReplyID      map[string]*Round
+	byConversation map[string]*Round
+}
+
+// A candidate is a round that a history may be continued from.
+type candidate struct {
+	round   *Round
+	results uint64 // in its request
+	turn    turn   // its reply
+}
+
+// A turn is what a model said at one go, in the form in which it is compared.
+type turn struct {
+	text  string
+	calls []wire.Call // with canonical arguments and no path
+}
+
+func newTurn(text string, calls []wire.Call) turn {
+	t := turn{text: strings.TrimSpace(text)}
+	for _, c := range calls {
+		t.calls = append(t.calls, wire.Call{ID: c.ID, Name: c.Name, Arguments: c.Canonical()})
+	}
+	return t
+}
+
+// maxCandidates bounds the search among rounds that were asked the same.
+const maxCandidates = 1024
+
+func (t *tree) link(r *Round) {
+	if r.Reply == nil {
+		return
+	}
+	if t.byHistory == nil {
+		t.byHistory = map[wire.Shape][]candidate{}
+		t.byReplyID, t.byConversation = map[string]*Round{}, map[string]*Round{}
+	}
+	keepLatest(t.byReplyID, r.Reply.ID, r)
+	if r.Request == nil {
+		return
+	}
+	if r.Reply.Error == "" {
+		keepLatest(t.byConversation, r.Request.Conversation, r)
+	}
+	// An app goes on from the request that it sent; a fork, from the one delivered.
+	said := newTurn(r.Reply.Text, r.Reply.Calls)
+	for _, request := range []*wire.Request{r.Request, r.Received()} {
+		digest := request.Digest(request.Len())
+		list := t.byHistory[digest.Shape]
+		i, found := slices.BinarySearchFunc(list, r.N, func(c candidate, n int) int { return cmp.Compare(c.round.N, n) })
+		if !found {
+			list = slices.Insert(list, i, candidate{})
+		}
+		list[i] = candidate{r, digest.Results, said}
+		t.byHistory[digest.Shape] = list
+	}
+}
+
+func keepLatest(rounds map[string]*Round, key string, r *Round) {
+	if old := rounds[key]; key != "" && (old == nil || old.N < r.N) {
+		rounds[key] = r
+	}
+}
+
+// parent returns the round that request continues, or nil.
+func (t *tree) parent(request *wire.Request) *Round {
+	switch {
+	case request == nil:
+		return nil
+	case request.Previous != "":
+		return t.byReplyID[request.Previous]
+	case request.Conversation != "":
+		return t.byConversation[request.Conversation]
+	}
+	for start := range turnStarts(request) {
+		digest := request.Digest(start)
+		if list := t.byHistory[digest.Shape]; list != nil {
+			echo := request.Turn(start, turnEnd(request, start))
+			if r := bestOf(list, digest.Results, newTurn(echo.Text, echo.Calls)); r != nil {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+// turnStarts yields the indexes at which a reply may have been put in a history,
+// last first. One reply can follow another, so every entry from the assistant counts.
+func turnStarts(request *wire.Request) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := request.Len() - 1; i >= 0; i-- {
+			if request.Message(i).Role == wire.FromAssistant && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+func turnEnd(request *wire.Request, start int) int {
+	for i, m := range request.Messages(start) {
+		if m.Role != wire.FromAssistant {
+			return i
+		}
+	}
+	return request.Len()
+}
+
+// bestOf returns the latest of the rounds whose reply is most like echo, or nil
+// when none is like it. A round that was sent the same results comes first; the
+// others are there for apps that shorten or drop old results.
+func bestOf(list []candidate, results uint64, echo turn) *Round {
+	const sameResults = 1 << 30
+	var best *Round
+	top := 0
+	for _, c := range slices.Backward(list[max(0, len(list)-maxCandidates):]) {
+		score := c.turn.likeness(echo)
+		if score > 0 && c.results == results {
+			if score == identical {
+				return c.round
+			}
+			score += sameResults
+		}
+		if score > top {
+			best, top = c.round, score
+		}
+	}
+	return best
+}
+
+const identical = 1 << 29
+
+// likeness says how well echo passes for t as an app would send it back: 0 for
+// not at all. An app may leave out calls or text, make up ids, and mend arguments.
+func (t turn) likeness(echo turn) int {
+	if t.text == echo.text && slices.Equal(t.calls, echo.calls) {
+		return identical
+	}
+	score := 0
+	for _, e := range echo.calls {
+		best := 0
+		for _, c := range t.calls {
+			best = max(best, callLikeness(c, e))
+		}
+		score += best
+	}
+	switch {
+	case len(echo.calls) > 0 && score == 0, t.text == "" || echo.text == "":
+	case t.text == echo.text:
+		score += 2
+	case strings.HasSuffix(t.text, echo.text) && strings.Contains(t.text, "</think>"):
+		score++
+	}
+	return score
+}
+
+func callLikeness(a, b wire.Call) (score int) {
+	if a.Name == b.Name && a.Arguments == b.Arguments {
+		score += 2
+	}
+	if a.ID == b.ID && a.ID != "" && (a.Name == b.Name || a.Arguments == b.Arguments) {
+		score++
+	}
+	return score
+}
+
+// echoOf returns the entries [start, end) of request that send parent's reply
+// back. Where the server keeps the history, there are none.
+func echoOf(parent *Round, request *wire.Request) (start, end int) {
+	if request.ServerHistory {
+		return 0, 0
+	}
+	var shapes []wire.Shape
+	for _, r := range []*wire.Request{parent.Request, parent.OriginalRequest} {
+		if r != nil {
+			shapes = append(shapes, r.Digest(r.Len()).Shape)
+		}
+	}
+	for i := range turnStarts(request) {
+		if slices.Contains(shapes, request.Digest(i).Shape) {
+			// Reasoning has no part in a digest, so the turn may have begun earlier.
+			return turnStart(request, i, func(m *wire.Message) bool { return m.Digest() == wire.Digest{} }), turnEnd(request, i)
+		}
+	}
+	// An edit has made the histories differ, so take the last turn.
+	end = request.Fresh()
+	return turnStart(request, end, func(*wire.Message) bool { return true }), end
+}
+
+// turnStart goes back from index i over the assistant's entries that belong.
+func turnStart(request *wire.Request, i int, belongs func(*wire.Message) bool) int {
+	for i > 0 && request.Message(i-1).Role == wire.FromAssistant && belongs(request.Message(i-1)) {
+		i--
+	}
+	return i
+}
