@@ -36,6 +36,7 @@ var silent = log.New(io.Discard, "", 0)
 type Server struct {
 	place    place
 	routes   []route
+	listener net.Listener
 	server   *http.Server
 	requests atomic.Int64
 }
@@ -57,7 +58,7 @@ func Listen(addr string, up Upstreams, next http.RoundTripper) (*Server, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	s := &Server{place: place{host, listener.Addr().(*net.TCPAddr).AddrPort()}, routes: routes}
+	s := &Server{place: place{host, listener.Addr().(*net.TCPAddr).AddrPort()}, routes: routes, listener: listener}
 	for i := range routes {
 		r := &routes[i]
 		if s.place.is(r.upstream) {
@@ -99,7 +100,10 @@ func (s *Server) Addr() string {
 func (s *Server) Requests() int { return int(s.requests.Load()) }
 
 // Close stops listening and cuts every connection, so that nothing held is released.
-func (s *Server) Close() error { return s.server.Close() }
+func (s *Server) Close() error {
+	defer s.listener.Close() // Serve may not have taken it over yet.
+	return s.server.Close()
+}
 
 func (s *Server) serve(w http.ResponseWriter, req *http.Request) {
 	if reason := s.place.foreign(req); reason != "" {
