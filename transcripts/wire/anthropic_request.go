@@ -87,7 +87,7 @@ func (anthropic) resultEntry(c Call, content string, isError bool) string {
 }
 
 func (anthropic) argumentsMember(_ Call, text string) (path, key, value string, err error) {
-	if _, depth := skipValue(text, skipSpace(text, 0)); depth > MaxDepth || !gjson.Valid(text) {
+	if !isOneValue(text) {
 		return "", "", "", errors.New("arguments that are not JSON cannot go in an Anthropic history")
 	}
 	return "", "input", text, nil

@@ -106,9 +106,14 @@ func closingQuote(text string, i int) int {
 	}
 }
 
-// IsObject reports whether text is one valid JSON object, nested within MaxDepth.
-func IsObject(text string) bool {
+// isOneValue reports whether text is one valid JSON value, nested within MaxDepth.
+func isOneValue(text string) bool {
 	start := skipSpace(text, 0)
 	end, depth := skipValue(text, start)
-	return depth <= MaxDepth && strings.HasPrefix(text[start:], "{") && skipSpace(text, end) == len(text) && gjson.Valid(text[start:end])
+	return depth <= MaxDepth && skipSpace(text, end) == len(text) && gjson.Valid(text[start:end])
+}
+
+// IsObject reports whether text is one valid JSON object, nested within MaxDepth.
+func IsObject(text string) bool {
+	return strings.HasPrefix(text[skipSpace(text, 0):], "{") && isOneValue(text)
 }

@@ -126,7 +126,8 @@ func (r *Request) settingParts(content gjson.Result, text string, from Role) []b
 		return nil
 	case len(texts) == 0:
 		return []bodyEdit{appending(content, `{"type":"`+r.API.layout().textPart(from)+`","text":`+jsonString(text)+`}`)}
-	case text == "" && len(texts) < len(parts): // Anthropic refuses an empty text block
+	case text == "" && (len(texts) < len(parts) || from == FromTool && r.API.layout().resultBlocks):
+		// Anthropic refuses an empty text block.
 		return removing(parts, texts...)
 	}
 	first := parts[texts[0]]
