@@ -1,0 +1,196 @@
+package model
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// reach is how many system messages a request may gain or lose and still find its round.
+const reach = 2
+
+// A take is a recorded round, ready to be served. Whatever costs as much as its
+// whole request is put off until a request calls for it.
+type take struct {
+	*transcripts.Round
+	request *wire.Request               // as received, or nil
+	sum     func() uint64               // of the request's content
+	recast  func() (*wire.Reply, error) // the reply, streamed if it was not and plain if it was
+}
+
+// answered reports whether the recording knows what the app got.
+func (t *take) answered() bool { return t.Reply != nil || t.Failure != "" }
+
+// An index finds the rounds that a request matches. It never changes.
+type index struct {
+	takes       []*take
+	bySize      map[measure][]*take  // of the request, in bytes
+	byLength    map[measure][]*take  // of the request, in messages
+	blind       map[wire.API][]*take // the rounds whose request the file did not keep
+	ignore      patterns
+	historyOnly bool // the file kept nothing of its requests but their messages
+}
+
+type measure struct {
+	api wire.API
+	n   int
+}
+
+func newIndex(t *transcripts.Transcript, ignore patterns) *index {
+	x := &index{
+		bySize: map[measure][]*take{}, byLength: map[measure][]*take{}, blind: map[wire.API][]*take{},
+		ignore: ignore, historyOnly: t.Bare,
+	}
+	for _, r := range t.Rounds {
+		k := &take{Round: r, request: r.Received()}
+		k.sum = sync.OnceValue(func() uint64 { return x.content(k.request.Bytes()).sum })
+		k.recast = sync.OnceValues(func() (*wire.Reply, error) { return r.Reply.As(!r.Reply.Stream) })
+		x.takes = append(x.takes, k)
+		if k.request == nil {
+			x.blind[r.API] = append(x.blind[r.API], k)
+			continue
+		}
+		size, length := measure{r.API, k.request.Size()}, measure{r.API, k.request.Len()}
+		x.bySize[size], x.byLength[length] = append(x.bySize[size], k), append(x.byLength[length], k)
+	}
+	return x
+}
+
+func (x *index) content(body []byte) *value {
+	v := readContent(body, x.ignore)
+	if x.historyOnly && v.kind == '{' {
+		v.members = slices.DeleteFunc(v.members, func(m member) bool { return !isHistory(m.key) })
+		v.seal()
+	}
+	return v
+}
+
+// A match is what the recording makes of one request.
+type match struct {
+	takes      []*take // the rounds that recorded it, in order; none for a miss
+	stream     bool    // it asks for a stream
+	mismatches []Mismatch
+}
+
+// find matches a masked body: by its bytes, else by its content, else to the nearest round.
+func (x *index) find(api wire.API, body []byte) match {
+	if sameSize := x.bySize[measure{api, len(body)}]; len(sameSize) <= maxByteComparisons {
+		for _, k := range sameSize {
+			if bytes.Equal(k.request.Bytes(), body) {
+				return x.serve(k, k.request.Stream, nil)
+			}
+		}
+	}
+	request, got := wire.ReadRequest(api, body), x.content(body)
+	for _, k := range x.byLength[measure{api, request.Len()}] {
+		if k.sum() == got.sum {
+			return x.serve(k, request.Stream, nil)
+		}
+	}
+	best := x.nearest(request, got)
+	switch {
+	case best.take != nil && best.parting == nil:
+		return x.serve(best.take, request.Stream, best.differences)
+	case len(x.blind[api]) > 0: // The file did not keep what these rounds answered.
+		return match{takes: x.blind[api], stream: request.Stream}
+	case best.take != nil:
+		return match{mismatches: []Mismatch{best.parting.mismatch(best.N, true)}}
+	}
+	first := x.takes[0]
+	return missFor(first, fmt.Sprintf("it is in the %s API, and this request is in the %s API", first.API.Name(), api.Name()))
+}
+
+// maxByteComparisons bounds the search among requests of one size; past it, sums are quicker.
+const maxByteComparisons = 8
+
+// serve returns the match for k and the rounds that repeat its request.
+func (x *index) serve(k *take, stream bool, drift []difference) match {
+	m := match{stream: stream}
+	for _, peer := range x.byLength[measure{k.API, k.request.Len()}] {
+		if peer.answered() && (peer == k || peer.sum() == k.sum()) {
+			m.takes = append(m.takes, peer)
+		}
+	}
+	if len(m.takes) == 0 {
+		return missFor(k, "its reply was not recorded")
+	}
+	for _, d := range drift {
+		m.mismatches = append(m.mismatches, d.mismatch(m.takes[0].N, false))
+	}
+	return m
+}
+
+func missFor(k *take, reason string) match {
+	return match{mismatches: []Mismatch{{Miss: true, Round: k.N, Reason: reason}}}
+}
+
+// A candidate is a round, compared with a request.
+type candidate struct {
+	*take
+	differences []difference
+	parting     *difference // the first that is more than drift
+	distance    int
+}
+
+// nearest returns the round that differs least from a request, one that fits
+// before any that does not. It has no take when no round is in the request's API.
+func (x *index) nearest(request *wire.Request, got *value) candidate {
+	var best candidate
+	for _, k := range x.ofSimilarLength(request) {
+		c := candidate{take: k, differences: differences(nil, x.content(k.request.Bytes()), got)}
+		c.distance = distance(c.differences)
+		i := slices.IndexFunc(c.differences, difference.parts)
+		if i < 0 && !x.historyOnly && otherTools(k.request, request) {
+			i = slices.IndexFunc(c.differences, difference.inHistory)
+		}
+		if i >= 0 {
+			c.parting = &c.differences[i]
+		}
+		if best.take == nil || c.beats(best) {
+			best = c
+		}
+	}
+	return best
+}
+
+func (c candidate) beats(other candidate) bool {
+	if fits := c.parting == nil; fits != (other.parting == nil) {
+		return fits
+	}
+	return c.distance < other.distance
+}
+
+// otherTools reports whether two opening requests have tools, but none in
+// common. If their prompts differ too, nothing ties one to the other.
+func otherTools(a, b *wire.Request) bool {
+	shared := slices.ContainsFunc(a.Tools, func(t tools.Tool) bool {
+		_, ok := b.Tool(t.Name)
+		return ok
+	})
+	return !shared && len(a.Tools)+len(b.Tools) > 0 && b.Fresh() == 0 && !b.ServerHistory
+}
+
+// ofSimilarLength returns the rounds in the request's API that come closest to it in length.
+func (x *index) ofSimilarLength(request *wire.Request) []*take {
+	gap := func(m measure) int { return max(m.n-request.Len(), request.Len()-m.n) }
+	limit := math.MaxInt
+	for m := range x.byLength {
+		if m.api == request.API {
+			limit = min(limit, max(gap(m), reach))
+		}
+	}
+	var list []*take
+	for m, takes := range x.byLength {
+		if m.api == request.API && gap(m) <= limit {
+			list = append(list, takes...)
+		}
+	}
+	slices.SortFunc(list, func(a, b *take) int { return a.N - b.N })
+	return list
+}

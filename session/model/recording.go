@@ -1,0 +1,184 @@
+package model
+
+import (
+	"bytes"
+	"errors"
+	"hash/maphash"
+	"io"
+	"net/http"
+	"slices"
+	"sort"
+	"sync"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// RecordingOptions adjusts how a Recording matches requests. Each is optional.
+type RecordingOptions struct {
+	// Ignore lists the places where a request may differ, each with all that
+	// lies below it. A path is written as in a report: messages[0].content. In
+	// it, * stands for any one key or index and ** for any number of them, and it
+	// may go on into a string that holds JSON: messages[*].content.timestamp.
+	Ignore []string
+	// Live answers the requests that fit nothing, and those on other paths.
+	Live http.RoundTripper
+	// Mask hides the credentials in a request, as they were when it was recorded.
+	Mask *transcripts.Mask
+	// Report is told of each mismatch when it is first met, one at a time.
+	Report func(Mismatch)
+}
+
+// A Recording plays the model from a transcript. It matches a request by its
+// content to one that was received then, and serves the reply that was
+// delivered. It is safe for concurrent use.
+type Recording struct {
+	options RecordingOptions
+	index   *index
+	matches sync.Map // from bodyKey to match, so that a repeat costs one hash
+
+	reporting sync.Mutex // held around Report, which may ask for the Verdict
+
+	mu         sync.Mutex
+	asked      map[*take]bool
+	met        map[Mismatch]bool // without their rounds, since drift is repeated in every later request
+	mismatches []Mismatch
+}
+
+type bodyKey struct {
+	api  wire.API
+	size int
+	sum  uint64
+}
+
+// NewRecording returns the model that t recorded. Its rounds must not change afterwards.
+func NewRecording(t *transcripts.Transcript, o RecordingOptions) (*Recording, error) {
+	ignore := slices.Clone(formOnly)
+	for _, text := range o.Ignore {
+		p, err := parsePattern(text)
+		if err != nil {
+			return nil, err
+		}
+		ignore = append(ignore, p)
+	}
+	if o.Mask == nil {
+		o.Mask = new(transcripts.Mask)
+	}
+	rec := &Recording{options: o, index: newIndex(t, ignore)}
+	if !slices.ContainsFunc(rec.index.takes, (*take).answered) {
+		return nil, errors.New("the recording holds no reply to serve")
+	}
+	rec.Reset()
+	return rec, nil
+}
+
+// RoundTrip serves the recorded reply to req, or a 400 that says why there is none.
+func (rec *Recording) RoundTrip(req *http.Request) (*http.Response, error) {
+	api, live := apiOf(req), rec.options.Live
+	if api == nil {
+		if live != nil {
+			return live.RoundTrip(req)
+		}
+		return refusePath(req, "a recording"), nil
+	}
+	body, err := readBody(req)
+	if err != nil {
+		return nil, err
+	}
+	m := rec.match(api, body, req)
+	rec.note(m.mismatches)
+	switch {
+	case len(m.takes) > 0:
+		return rec.next(m.takes, true).respond(req, m.stream)
+	case live != nil:
+		req = req.Clone(req.Context())
+		req.Body = io.NopCloser(bytes.NewReader(body))
+		return live.RoundTrip(req)
+	}
+	return Respond(req, wire.NewError(api, http.StatusBadRequest, "toolstep: "+m.mismatches[0].String())), nil
+}
+
+// Match returns the round that a request with this body would be served now,
+// drift or not, or nil for a miss. It counts and reports nothing.
+func (rec *Recording) Match(api wire.API, body []byte) *transcripts.Round {
+	if m := rec.match(api, body, nil); len(m.takes) > 0 {
+		return rec.next(m.takes, false).Round
+	}
+	return nil
+}
+
+// match looks a body up, masked with the credentials of its request if that is given.
+func (rec *Recording) match(api wire.API, body []byte, req *http.Request) match {
+	key := bodyKey{api, len(body), maphash.Bytes(seed, body)}
+	if m, ok := rec.matches.Load(key); ok {
+		return m.(match)
+	}
+	if req != nil {
+		rec.options.Mask.Learn(req.URL, req.Header)
+	}
+	m := rec.index.find(api, []byte(rec.options.Mask.Hide(string(body))))
+	if req != nil {
+		rec.matches.Store(key, m)
+	}
+	return m
+}
+
+// next returns the first of takes that has not been served, or else the last.
+func (rec *Recording) next(takes []*take, serve bool) *take {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	// Those that have been served come first.
+	k := takes[sort.Search(len(takes)-1, func(i int) bool { return !rec.asked[takes[i]] })]
+	if serve {
+		rec.asked[k] = true
+	}
+	return k
+}
+
+// note keeps and reports the mismatches that are new.
+func (rec *Recording) note(mismatches []Mismatch) {
+	for _, m := range mismatches {
+		if rec.isNew(m) && rec.options.Report != nil {
+			rec.reporting.Lock()
+			rec.options.Report(m)
+			rec.reporting.Unlock()
+		}
+	}
+}
+
+func (rec *Recording) isNew(m Mismatch) bool {
+	key := m
+	if !m.Miss {
+		key.Round = 0
+	}
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	if rec.met[key] {
+		return false
+	}
+	rec.met[key], rec.mismatches = true, append(rec.mismatches, m)
+	return true
+}
+
+// Verdict sums up the requests since the last Reset. An app is not expected to
+// ask for a round that has no reply, or for a branch that a person forked.
+func (rec *Recording) Verdict() Verdict {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	v := Verdict{Mismatches: slices.Clone(rec.mismatches)}
+	forked := map[*transcripts.Round]bool{}
+	for _, k := range rec.index.takes {
+		forked[k.Round] = k.Fork || forked[k.Parent]
+		if k.answered() && !forked[k.Round] && !rec.asked[k] {
+			v.Unasked = append(v.Unasked, k.N)
+		}
+	}
+	return v
+}
+
+// Reset forgets every request, for a new run of the app.
+func (rec *Recording) Reset() {
+	rec.mu.Lock()
+	defer rec.mu.Unlock()
+	rec.asked, rec.met, rec.mismatches = map[*take]bool{}, map[Mismatch]bool{}, nil
+}

@@ -1,0 +1,311 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+const (
+	system  = `{"role":"system","content":"Be brief."}`
+	prompt  = `{"role":"user","content":"How warm is Oslo?"}`
+	calls   = `{"role":"assistant","content":null,"tool_calls":[{"id":"a","type":"function","function":{"name":"w","arguments":"{}"}},{"id":"b","type":"function","function":{"name":"w","arguments":"{}"}}]}`
+	resultA = `{"role":"tool","tool_call_id":"a","content":"{\"temp_c\":4,\"at\":1}"}`
+	resultB = `{"role":"tool","tool_call_id":"b","content":"rain"}`
+)
+
+func chat(messages ...string) string {
+	return `{"model":"m","temperature":0,"seed":9007199254740993,"messages":[` + strings.Join(messages, ",") +
+		`],"tools":[{"type":"function","function":{"name":"w","description":"Weather"}}]}`
+}
+
+var opening, closing = chat(system, prompt), chat(system, prompt, calls, resultA, resultB)
+
+func with(text string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
+
+// round returns a Chat round whose reply is this text.
+func round(body, text string) *transcripts.Round {
+	return &transcripts.Round{
+		API: wire.Chat, Request: wire.ReadRequest(wire.Chat, []byte(body)),
+		Reply: must(wire.NewReply(wire.Chat, wire.Draft{Model: "m", Text: text})),
+	}
+}
+
+func transcript(rounds ...*transcripts.Round) *transcripts.Transcript {
+	t := new(transcripts.Transcript)
+	for _, r := range rounds {
+		t.Add(r)
+	}
+	return t
+}
+
+func record(o RecordingOptions, rounds ...*transcripts.Round) *Recording {
+	return must(NewRecording(transcript(rounds...), o))
+}
+
+func lines(v Verdict) string {
+	var list []string
+	for _, m := range v.Mismatches {
+		list = append(list, m.String())
+	}
+	return strings.Join(list, "\n")
+}
+
+func TestMatching(t *testing.T) {
+	const miss = "no recorded round fits this request; the nearest is "
+	for _, c := range []struct{ name, body, ignore, served, report string }{
+		{"same bytes", closing, "", "two", ""},
+		{"spacing, order, escapes", with(opening, `"model":"m","temperature":0`, "\"temperature\": 0.0,\n\"model\": \"\\u006d\""), "", "one", ""},
+		{"JSON in a result", with(closing, `\"temp_c\":4,\"at\":1`, `\"at\": 1, \"temp_c\": 4`), "", "two", ""},
+		{"an SDK's empty fields", with(closing, `"content":null`, `"refusal":null,"annotations":[]`, `"id":"a"`, `"id":"a","index":0`), "", "two", ""},
+		{"results in another order", chat(system, prompt, calls, resultB, resultA), "", "two", ""},
+
+		{"result", with(closing, "rain", "sun\\u001b"), "", "two", `drift in round 2: messages[4].content: recorded "rain", got "sun\x1b"`},
+		{"emptied result", with(closing, "rain", ""), "", "two", `drift in round 2: messages[4].content: recorded "rain", got nothing`},
+		{"prompt", with(opening, "Oslo", "Rome"), "", "one", `drift in round 1: messages[1].content: recorded "How warm is Oslo?", got "How warm is Rome?"`},
+		{"description", with(opening, "Weather", "Sky"), "", "one", `drift in round 1: tools[0].function.description: recorded "Weather", got "Sky"`},
+		{"big integer", with(opening, "993", "992"), "", "one", `drift in round 1: seed: recorded "9007199254740993", got "9007199254740992"`},
+		{"no system message", chat(prompt), "", "one", "drift in round 1: messages[0]: recorded `" + system + "`, got nothing"},
+
+		{"ignored", with(closing, "rain", "sun"), "messages[4].content", "two", ""},
+		{"ignored with dots", with(closing, "rain", "sun"), "$.messages.4", "two", ""},
+		{"ignored by wildcard", with(opening, "Weather", "Sky"), "tools[*].*.description", "one", ""},
+		{"ignored inside a result", with(closing, `\"at\":1`, `\"at\":2`), "**.at", "two", ""},
+		{"ignored elsewhere", with(closing, "rain", "sun"), "messages[3]", "two", `drift in round 2: messages[4].content: recorded "rain", got "sun"`},
+
+		{"another call", with(closing, `"b"`, `"c"`), "", "", miss + `round 2: messages[2].tool_calls[1].id: recorded "b", got "c"`},
+		{"a result less", chat(system, prompt, calls, resultA), "", "", miss + "round 2: messages[4]: recorded `" + resultB + "`, got nothing"},
+		{"a message more", chat(system, prompt, calls, resultA, resultB, prompt), "", "", miss + "round 2: messages[5]: recorded nothing, got `" + prompt + "`"},
+		{"another agent", with(opening, "Oslo", "Rome", `"w"`, `"x"`), "", "", miss + `round 1: messages[1].content: recorded "How warm is Oslo?", got "How warm is Rome?"`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			rec := record(RecordingOptions{Ignore: strings.Fields(c.ignore)}, round(opening, "one"), round(closing, "two"))
+			reply := ask(rec, wire.Chat, c.body)
+			if got := lines(rec.Verdict()); reply.Text != c.served || got != c.report {
+				t.Errorf("served %q and reported:\n%s\nwant %q and:\n%s", reply.Text, got, c.served, c.report)
+			}
+			if c.served == "" && (reply.Status != http.StatusBadRequest || reply.Error != "toolstep: "+c.report) {
+				t.Errorf("the app got %d %s", reply.Status, reply.Error)
+			}
+		})
+	}
+}
+
+func TestEveryAPIStreamedOrNot(t *testing.T) {
+	for _, api := range apis {
+		for _, stream := range []bool{false, true} {
+			first := begin("parallel", "", api, stream)
+			talks := []*talk{first, first.run()}
+			var rounds []*transcripts.Round
+			for _, k := range talks {
+				rounds = append(rounds, &transcripts.Round{API: api, Request: k.request, Reply: k.reply})
+			}
+			rec := record(RecordingOptions{}, rounds...)
+			for _, k := range talks {
+				if got := ask(rec, api, string(k.request.Bytes())); got.Body != k.reply.Body {
+					t.Errorf("%s: served %s", api.Name(), got.Body)
+				}
+				other := &talk{reply: ask(rec, api, string(must(k.request.WithStream(!stream)).Bytes()))}
+				if other.reply.Stream == stream || other.said() != k.said() {
+					t.Errorf("%s in the other form: %s", api.Name(), other.reply.Body)
+				}
+			}
+			if v := rec.Verdict(); !v.OK() {
+				t.Errorf("%s: %+v", api.Name(), v)
+			}
+			ask(rec, api, string(first.answer("1", "2", "3").request.Bytes()))
+			if v := rec.Verdict(); len(v.Mismatches) != 3 || v.Mismatches[0].Miss {
+				t.Errorf("%s with other results: %s", api.Name(), lines(v))
+			}
+		}
+	}
+}
+
+func TestDriftIsReportedOnceARun(t *testing.T) {
+	reports := 0
+	rec := record(RecordingOptions{Report: func(Mismatch) { reports++ }}, round(opening, "one"), round(closing, "two"))
+	for run := 1; run <= 2; run++ {
+		rec.Reset()
+		for _, body := range []string{opening, closing, closing} {
+			ask(rec, wire.Chat, with(body, "brief", "kind"))
+		}
+		if v := rec.Verdict(); reports != run || len(v.Mismatches) != 1 || v.Unasked != nil || v.OK() {
+			t.Errorf("run %d: %d reports, %+v", run, reports, v)
+		}
+	}
+}
+
+func TestIdenticalRequestsGetTheirRepliesInOrder(t *testing.T) {
+	rec := record(RecordingOptions{}, round(opening, "1"), round(closing, "x"), round(" "+opening, "2"), round(opening, "3"))
+	got := ""
+	for range 4 {
+		got += fmt.Sprint(" round ", rec.Match(wire.Chat, []byte(opening)).N, ":", ask(rec, wire.Chat, opening).Text)
+	}
+	if v := rec.Verdict(); got != " round 1:1 round 3:2 round 4:3 round 4:3" || !slices.Equal(v.Unasked, []int{2}) {
+		t.Errorf("served%s, with %+v", got, v)
+	}
+	if r := rec.Match(wire.Responses, []byte(opening)); r != nil || rec.Verdict().Mismatches != nil {
+		t.Errorf("Match in another API = %v", r)
+	}
+}
+
+func TestParallelConversationsFindTheirOwn(t *testing.T) {
+	body := func(i int, system string) string {
+		return with(opening, "Oslo", fmt.Sprint("city", i), "brief", system)
+	}
+	var rounds []*transcripts.Round
+	for i := range 64 {
+		rounds = append(rounds, round(body(i, "brief"), fmt.Sprint(i)))
+	}
+	rec := record(RecordingOptions{}, rounds...)
+	var wg sync.WaitGroup
+	for i := range rounds {
+		wg.Go(func() {
+			if got := ask(rec, wire.Chat, body(i, []string{"brief", "kind"}[i%2])).Text; got != fmt.Sprint(i) {
+				t.Errorf("conversation %d got the reply of %s", i, got)
+			}
+		})
+	}
+	wg.Wait()
+	if v := rec.Verdict(); len(v.Mismatches) != 1 || v.Unasked != nil {
+		t.Errorf("%+v", v)
+	}
+}
+
+func TestMatchesAsReceivedAndMasked(t *testing.T) {
+	const key = "sk-0123456789abcdefghij"
+	r := round(with(opening, "Oslo", "edited"), "delivered")
+	r.OriginalRequest, r.OriginalReply = round(with(opening, "Oslo", transcripts.Masked), "").Request, round(opening, "received").Reply
+	rec := record(RecordingOptions{}, r)
+	req := post(wire.Chat, with(opening, "Oslo", key))
+	req.Header.Set("Authorization", "Bearer "+key)
+	resp, err := rec.RoundTrip(req)
+	defer must(resp, err).Body.Close()
+	if body := must(io.ReadAll(resp.Body)); string(body) != r.Reply.Body || !rec.Verdict().OK() {
+		t.Errorf("served %s, with %+v", body, rec.Verdict())
+	}
+}
+
+func TestFailuresAreReplayed(t *testing.T) {
+	limited, lost, cut := round(opening, ""), round(opening, ""), round(opening, "")
+	limited.Reply = wire.NewError(wire.Chat, http.StatusTooManyRequests, "slow down")
+	limited.ReplyHeader = http.Header{"Retry-After": {"1"}, "Content-Encoding": {"gzip"}, "Location": {"/x"}}
+	lost.Reply, lost.Failure = nil, "reset"
+	start := must(cut.Reply.As(true)).Events()[0]
+	cut.Reply, cut.Failure = wire.ReadReply(wire.Chat, http.StatusOK, start), "reset"
+	rec := record(RecordingOptions{}, limited, lost, cut)
+
+	replay := func() (status int, header http.Header, body []byte, err error) {
+		resp, err := rec.RoundTrip(post(wire.Chat, `{"stream":true,`+opening[1:]))
+		if err != nil {
+			return 0, nil, nil, err
+		}
+		defer resp.Body.Close()
+		body, err = io.ReadAll(resp.Body)
+		return resp.StatusCode, resp.Header, body, err
+	}
+	if status, h, _, _ := replay(); status != 429 || h.Get("Retry-After") != "1" || h.Get("Content-Encoding")+h.Get("Location") != "" {
+		t.Errorf("the 429 came as %d %v", status, h)
+	}
+	for _, want := range []string{"", start} {
+		var drop interface{ Drop() bool }
+		if _, _, body, err := replay(); string(body) != want || !errors.As(err, &drop) || !drop.Drop() {
+			t.Errorf("got %q and %v, want %q and a dropped connection", body, err, want)
+		}
+	}
+}
+
+func TestOtherPathsAndLive(t *testing.T) {
+	rec := record(RecordingOptions{}, round(closing, "two"))
+	resp, err := rec.RoundTrip(httptest.NewRequest(http.MethodGet, "/v1/models", nil))
+	defer must(resp, err).Body.Close()
+	if body := must(io.ReadAll(resp.Body)); resp.StatusCode != 404 || !strings.Contains(string(body), "not GET /v1/models") {
+		t.Errorf("got %d %s", resp.StatusCode, body)
+	}
+	if got := ask(rec, wire.Anthropic, opening).Error; !strings.Contains(got, "in the chat API") {
+		t.Errorf("another API got %q", got)
+	}
+	rec = record(RecordingOptions{Live: record(RecordingOptions{}, round(opening, "live"))}, round(closing, "two"))
+	if got := ask(rec, wire.Chat, opening).Text + ask(rec, wire.Chat, closing).Text; got != "livetwo" {
+		t.Errorf("served %q", got)
+	}
+}
+
+func TestIncompleteFiles(t *testing.T) {
+	bare := transcript(round(`{"messages":[`+system+","+prompt+`]}`, "bare"), round(closing, ""), round(chat(prompt, prompt), "fork"))
+	bare.Bare, bare.Rounds[1].Reply, bare.Rounds[2].Fork = true, nil, true
+	rec := must(NewRecording(bare, RecordingOptions{}))
+	if got := ask(rec, wire.Chat, opening).Text; got != "bare" || !rec.Verdict().OK() {
+		t.Errorf("a message list served %q, with %+v", got, rec.Verdict())
+	}
+	if got := ask(rec, wire.Chat, closing).Error; !strings.Contains(got, "round 2: its reply was not recorded") {
+		t.Errorf("a round with no reply gave %q", got)
+	}
+
+	blind := round(opening, "blind")
+	blind.Request = nil
+	if got := ask(record(RecordingOptions{}, blind), wire.Chat, closing).Text; got != "blind" {
+		t.Errorf("a reply with no request served %q", got)
+	}
+	if _, err := NewRecording(transcript(), RecordingOptions{}); err == nil {
+		t.Error("an empty transcript was accepted")
+	}
+}
+
+func TestPaths(t *testing.T) {
+	p := path{{name: "metadata"}, {name: "a.b c"}, {name: "3", index: true}}
+	if got := must(parsePattern(p.String())); p.String() != `metadata["a.b c"][3]` || !slices.Equal(got, pattern{"metadata", "a.b c", "3"}) {
+		t.Errorf("%s reads back as %q", p, got)
+	}
+	for _, bad := range []string{"", "messages[", "messages[-1]", "a..b", "a b"} {
+		if _, err := NewRecording(transcript(round(opening, "")), RecordingOptions{Ignore: []string{bad}}); err == nil {
+			t.Errorf("%q was accepted", bad)
+		}
+	}
+}
+
+func TestLongValuesAreCutToTheirDifference(t *testing.T) {
+	padding := strings.Repeat("é", 5000)
+	line := Mismatch{Round: 1, Path: "p", Recorded: padding + "old" + padding, Got: padding + "new" + padding}.String()
+	if len(line) > 1000 || !strings.Contains(line, "éoldé") || !strings.Contains(line, "énewé") || strings.Contains(line, `\x`) {
+		t.Errorf("got %s", line)
+	}
+}
+
+func FuzzRecording(f *testing.F) {
+	for _, body := range []string{opening, closing, `{"messages":"x"}`, `{"messages":[1,[],"{"]}`, `[`} {
+		f.Add(closing, body, "**.content")
+	}
+	f.Fuzz(func(t *testing.T, recorded, body, ignore string) {
+		rec, err := NewRecording(transcript(round(recorded, "served")), RecordingOptions{Ignore: []string{ignore}})
+		if err != nil {
+			t.Skip()
+		}
+		if reply := ask(rec, wire.Chat, body); reply.Text != "served" && reply.Status != http.StatusBadRequest {
+			t.Errorf("got %+v", reply)
+		}
+		if reply := ask(rec, wire.Chat, recorded); reply.Text != "served" {
+			t.Errorf("the recorded request got %+v", reply)
+		}
+	})
+}
+
+func BenchmarkRecordingRepeat(b *testing.B) {
+	body := with(closing, "rain", strings.Repeat("rain ", 300))
+	rec := record(RecordingOptions{}, round(body, "two"))
+	req := post(wire.Chat, body)
+	for b.Loop() {
+		req.Body = io.NopCloser(strings.NewReader(body))
+		resp, err := rec.RoundTrip(req)
+		must(resp, err).Body.Close()
+	}
+}

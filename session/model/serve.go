@@ -1,0 +1,45 @@
+package model
+
+import (
+	"io"
+	"net/http"
+	"slices"
+)
+
+// replayedHeaders are those that clients act on or report. The rest describe a
+// transfer that is over or, like Location, would lead the app to a host that the file names.
+var replayedHeaders = []string{"Retry-After", "Retry-After-Ms", "X-Should-Retry", "X-Request-Id", "Request-Id"}
+
+// respond gives the sender of req what the app got in this round, as a stream or not.
+func (t *take) respond(req *http.Request, stream bool) (*http.Response, error) {
+	reply := t.Reply
+	if reply == nil {
+		return nil, dropped(t.Failure)
+	}
+	if reply.Stream != stream {
+		var err error
+		if reply, err = t.recast(); err != nil { // A broken stream must not come out looking whole.
+			return nil, dropped(err.Error())
+		}
+	}
+	resp := Respond(req, reply)
+	for _, name := range replayedHeaders {
+		if values := t.ReplyHeader[name]; values != nil {
+			resp.Header[name] = slices.Clone(values)
+		}
+	}
+	if reply.Broken && t.Failure != "" {
+		resp.Body = io.NopCloser(io.MultiReader(resp.Body, dropped(t.Failure)))
+	}
+	return resp, nil
+}
+
+// dropped is a connection that failed in the recording, for the reason given.
+// As a reader, it is the point at which a stream broke off.
+type dropped string
+
+func (d dropped) Error() string            { return "the connection failed, as recorded: " + string(d) }
+func (d dropped) Read([]byte) (int, error) { return 0, d }
+
+// Drop tells the proxy to cut the app's connection.
+func (dropped) Drop() bool { return true }

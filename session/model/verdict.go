@@ -1,0 +1,92 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Verdict says how an app's requests compared with a recording.
+type Verdict struct {
+	Mismatches []Mismatch // each once, in the order met
+	Unasked    []int      // the rounds that the app never asked for
+}
+
+// OK reports whether the app did just what was recorded.
+func (v Verdict) OK() bool { return len(v.Mismatches) == 0 && len(v.Unasked) == 0 }
+
+// A Mismatch is a difference between a request and the recording: drift, when
+// the request was served all the same, or else a miss.
+type Mismatch struct {
+	Miss  bool
+	Round int // the round that was served or, for a miss, the nearest
+
+	// Path is the place, in a form that RecordingOptions.Ignore takes. Recorded
+	// and Got are the values there: the text of a string, else JSON, or "" for none.
+	Path, Recorded, Got string
+	Reason              string // for a miss that no one place accounts for
+}
+
+func (d difference) mismatch(round int, miss bool) Mismatch {
+	show := func(v *value) string {
+		if v != nil && v.kind == '"' && (d.recorded == nil || d.got == nil || d.recorded.kind == d.got.kind) {
+			return v.text
+		}
+		return string(v.written())
+	}
+	return Mismatch{
+		Miss: miss, Round: round,
+		Path: d.path.String(), Recorded: show(d.recorded), Got: show(d.got),
+	}
+}
+
+// String describes m in one line, with long values cut down to where they differ.
+func (m Mismatch) String() string {
+	detail := m.Reason
+	if detail == "" {
+		from := excerptStart(m.Recorded, m.Got)
+		detail = fmt.Sprintf("%s: recorded %s, got %s", cmp.Or(m.Path, "the body"), excerpt(m.Recorded, from), excerpt(m.Got, from))
+	}
+	if m.Miss {
+		return fmt.Sprintf("no recorded round fits this request; the nearest is round %d: %s", m.Round, detail)
+	}
+	return fmt.Sprintf("drift in round %d: %s", m.Round, detail)
+}
+
+const (
+	excerptLength = 160
+	excerptLead   = 30 // how much is kept of what comes before the difference
+)
+
+// excerptStart returns the offset from which to show a and b.
+func excerptStart(a, b string) int {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	if max(len(a), len(b)) <= excerptLength || same <= excerptLead {
+		return 0
+	}
+	from := same - excerptLead
+	for from > 0 && !utf8.RuneStart(a[from]) {
+		from--
+	}
+	return from
+}
+
+// excerpt quotes text from an offset, with its control characters escaped.
+func excerpt(text string, from int) string {
+	if text == "" {
+		return "nothing"
+	}
+	text = clip(text[from:], excerptLength)
+	if from > 0 {
+		text = "…" + text
+	}
+	if strings.Contains(text, `"`) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return fmt.Sprintf("%#q", text) // JSON reads better without a backslash at every quote.
+	}
+	return strconv.Quote(text)
+}
