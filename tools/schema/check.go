@@ -26,6 +26,7 @@ type Problem struct {
 	Kind     Kind
 	Offset   int      // in bytes; for a Mismatch, that of the value, or of the object that lacks it
 	Location []string // keys and indexes down to the value, present or missing
+	Keyword  string   // for a Mismatch, the schema's keyword that is broken
 	Cause    string   // a few words to stand under a caret
 	Message  string   // one sentence on what is wrong
 	Fix      string   // one sentence on what to do

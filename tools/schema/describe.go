@@ -1,13 +1,13 @@
 package schema
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/big"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 )
@@ -141,8 +141,11 @@ func (p place) wrongType(types []string) []Problem {
 func (p place) notAmong(values []any) []Problem {
 	var texts []string
 	for _, value := range values {
-		text, _ := json.Marshal(value, json.Deterministic(true)) // it was read from JSON
-		texts = append(texts, string(text))
+		var text strings.Builder
+		enc := json.NewEncoder(&text)
+		enc.SetEscapeHTML(false)
+		_ = enc.Encode(value) // it was read from JSON
+		texts = append(texts, strings.TrimSpace(text.String()))
 	}
 	want, fix := shorten(strings.Join(texts, ", "), 600), "Send exactly that value."
 	if len(texts) != 1 {

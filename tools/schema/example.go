@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -25,7 +24,8 @@ func Example(schemaText string) (string, error) {
 	reason := "The schema describes no finite object."
 	for choice := range maxChoices {
 		for _, optional := range []bool{true, false} {
-			m := maker{root: root, optional: optional, choice: choice, budget: 2000}
+			m := &maker{optional: optional, choice: choice}
+			m.resolver = resolver{root: root, budget: resolveBudget, choose: m.pick}
 			text, ok := m.object(m.resolve(root), 0)
 			if !ok {
 				continue
@@ -48,67 +48,21 @@ const (
 
 // A maker makes one attempt at an example.
 type maker struct {
-	root     gjson.Result
+	resolver
 	optional bool // also make what is not required
 	choice   int  // which alternative to take, where there are several
-	budget   int  // schemas left to visit, which ends recursion
-}
-
-// A Shape is all the schemas that apply to one value, references followed.
-type Shape []gjson.Result
-
-// Get returns the first value that the shape has for a keyword.
-func (s Shape) Get(keyword string) gjson.Result {
-	for _, part := range s {
-		if value := part.Get(keyword); value.Exists() {
-			return value
-		}
-	}
-	return gjson.Result{}
-}
-
-// resolve follows $ref and allOf, and takes one alternative of anyOf and oneOf.
-func (m *maker) resolve(schemas ...gjson.Result) Shape {
-	var shape Shape
-	for _, s := range schemas {
-		if m.budget--; m.budget < 0 || !s.IsObject() {
-			continue
-		}
-		shape = append(shape, s)
-		shape = append(shape, m.resolve(follow(m.root, s.Get("$ref").Str))...)
-		shape = append(shape, m.resolve(s.Get("allOf").Array()...)...)
-		for _, keyword := range []string{"anyOf", "oneOf"} {
-			if alternatives := s.Get(keyword).Array(); len(alternatives) > 0 {
-				shape = append(shape, m.resolve(m.pick(alternatives))...)
-			}
-		}
-	}
-	return shape
 }
 
 // pick prefers an alternative that says something to null, except in a minimal example.
-func (m *maker) pick(alternatives []gjson.Result) gjson.Result {
+func (m *maker) pick(alternatives []gjson.Result) []gjson.Result {
 	isNull := func(s gjson.Result) bool { return s.Get("type").Str == "null" }
 	if i := slices.IndexFunc(alternatives, isNull); i >= 0 && len(alternatives) > 1 {
 		if !m.optional {
-			return alternatives[i]
+			return alternatives[i : i+1]
 		}
 		alternatives = slices.Delete(alternatives, i, i+1)
 	}
-	return alternatives[m.choice%len(alternatives)]
-}
-
-// follow returns the schema that a reference within root points at, if any.
-func follow(root gjson.Result, ref string) gjson.Result {
-	pointer, local := strings.CutPrefix(ref, "#")
-	pointer, err := url.PathUnescape(pointer)
-	if !local || err != nil {
-		return gjson.Result{}
-	}
-	for key := range jsontext.Pointer(pointer).Tokens() {
-		root = root.Get(gjson.Escape(key))
-	}
-	return root
+	return alternatives[m.choice%len(alternatives):][:1]
 }
 
 // value makes the nth distinct value of a shape, for the property called key.
@@ -153,50 +107,16 @@ func (m *maker) given(s Shape) []gjson.Result {
 	return values
 }
 
-// Type returns the shape's first type other than null, or the one that its
-// keywords imply, or "".
-func (s Shape) Type() string {
-	types := s.Get("type").Array()
-	for _, t := range types {
-		if t.Str != "null" || len(types) == 1 {
-			return strings.ToLower(t.Str)
-		}
-	}
-	switch {
-	case s.Get("properties").Exists() || s.Get("required").IsArray():
-		return "object"
-	case s.Get("items").Exists() || s.Get("prefixItems").Exists():
-		return "array"
-	case s.Get("minimum").Exists() || s.Get("maximum").Exists():
-		return "number"
-	}
-	return ""
-}
-
 func (m *maker) object(s Shape, depth int) (string, bool) {
-	var keys, required []string
-	schemas := map[string][]gjson.Result{}
-	for _, part := range s {
-		for key, property := range part.Get("properties").ForEach {
-			if schemas[key.Str] == nil {
-				keys = append(keys, key.Str)
-			}
-			schemas[key.Str] = append(schemas[key.Str], property)
-		}
-		for _, key := range part.Get("required").Array() {
-			if key.Type == gjson.String {
-				required = append(required, key.Str)
-			}
-		}
-	}
+	keys, required := s.Properties(), s.required()
 	least := int(s.Get("minProperties").Int())
 	undeclared := slices.Clone(required)
 	for i := len(keys); i < min(least, 100); i++ {
 		undeclared = append(undeclared, fmt.Sprint("key", i+1))
 	}
 	for _, key := range undeclared {
-		if schemas[key] == nil {
-			keys, schemas[key] = append(keys, key), []gjson.Result{s.Get("additionalProperties")}
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
 	}
 	var members []string
@@ -205,7 +125,7 @@ func (m *maker) object(s Shape, depth int) (string, bool) {
 		if !needed && (!m.optional || depth >= optionalDepth) {
 			continue
 		}
-		value, ok := m.value(m.resolve(schemas[key]...), key, 0, depth+1)
+		value, ok := m.value(m.resolve(s.property(key)...), key, 0, depth+1)
 		if !ok {
 			return "", false
 		}
@@ -215,10 +135,7 @@ func (m *maker) object(s Shape, depth int) (string, bool) {
 }
 
 func (m *maker) array(s Shape, key string, depth int) (string, bool) {
-	prefix, rest := s.Get("prefixItems").Array(), s.Get("items")
-	if rest.IsArray() {
-		prefix, rest = rest.Array(), s.Get("additionalItems")
-	}
+	prefix, _ := s.items()
 	count := max(len(prefix), int(s.Get("minItems").Int()))
 	if contains := s.Get("contains"); contains.Exists() || m.optional && depth < optionalDepth {
 		count = max(count, 1)
@@ -228,11 +145,7 @@ func (m *maker) array(s Shape, key string, depth int) (string, bool) {
 	}
 	var items []string
 	for i := range count {
-		item := rest
-		if i < len(prefix) {
-			item = prefix[i]
-		}
-		value, ok := m.value(m.resolve(item, s.Get("contains")), key, i, depth+1)
+		value, ok := m.value(m.resolve(s.item(i), s.Get("contains")), key, i, depth+1)
 		if !ok {
 			return "", false
 		}

@@ -39,7 +39,10 @@ func explain(reasons *jsonschema.ValidationError, root *node) []Problem {
 	})
 	var problems []Problem
 	for _, e := range failed[:min(len(failed), 10*maxProblems)] {
-		problems = append(problems, describe(e.ErrorKind, place{root, e.InstanceLocation})...)
+		for _, p := range describe(e.ErrorKind, place{root, e.InstanceLocation}) {
+			p.Keyword = strings.Join(e.ErrorKind.KeywordPath(), "/")
+			problems = append(problems, p)
+		}
 	}
 	slices.SortStableFunc(problems, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.Offset, b.Offset), strings.Compare(a.Message, b.Message))

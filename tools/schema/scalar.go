@@ -12,16 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Number returns a numeric keyword exactly, or nil if the shape has none.
-func (s Shape) Number(keyword string) *big.Rat {
-	value := s.Get(keyword)
-	if value.Type != gjson.Number {
-		return nil
-	}
-	r, _ := new(big.Rat).SetString(string(tractable(value.Raw)))
-	return r
-}
-
 // admits reports whether x is within the shape's bounds.
 func (s Shape) admits(x *big.Rat) bool {
 	holds := func(keyword string, sign int, strict bool) bool {
