@@ -64,7 +64,7 @@ func (f *anthropicFolder) start(e *event, message gjson.Result) {
 	f.message.update(message, "content")
 	for i, block := range message.Get("content").Array() {
 		if block.IsObject() {
-			f.begin(strconv.Itoa(i), block.Raw, isToolUse(block))
+			f.parts[f.begin(strconv.Itoa(i), block.Raw, isToolUse(block))].ended = true
 			f.preloaded, e.call = true, e.call || isToolUse(block)
 		}
 	}
@@ -97,10 +97,14 @@ func (f *anthropicFolder) blocks() []string {
 	blocks := make([]string, len(f.parts))
 	for i, p := range f.parts {
 		blocks[i] = p.String()
-		if input := f.inputs[p]; input != nil {
+		switch input := f.inputs[p]; {
+		case input != nil:
 			blocks[i] = withInput(blocks[i], gjson.Parse(input.String()).Str)
-		} else if p.isCall && !filled(gjson.Get(blocks[i], "input")) {
+		case !p.isCall || filled(gjson.Get(blocks[i], "input")):
+		case p.ended || f.finished:
 			blocks[i] = put(blocks[i], "input", "{}")
+		default: // the input has yet to come
+			blocks[i] = withInput(blocks[i], "")
 		}
 	}
 	return blocks

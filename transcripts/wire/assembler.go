@@ -36,7 +36,6 @@ type Assembler struct {
 	buffer  strings.Builder
 	body    string
 	scanner eventScanner
-	events  []event
 
 	unknown   []Item
 	failure   string // the data of the first error event
@@ -50,11 +49,10 @@ func NewAssembler(api API) *Assembler {
 	return &Assembler{api: api, folder: api.newFolder(), firstCall: -1}
 }
 
-// assemble reads a whole stream.
-func assemble(api API, body string) *Assembler {
+// assemblerOf returns an Assembler that holds a whole stream and has read none of it.
+func assemblerOf(api API, body string) *Assembler {
 	a := NewAssembler(api)
 	a.body = body
-	a.scan(true)
 	return a
 }
 
@@ -83,25 +81,44 @@ func (a *Assembler) Close() *Reply {
 	if !isStream(a.body) {
 		return ReadReply(a.api, http.StatusOK, a.body)
 	}
+	return a.finish(http.StatusOK)
+}
+
+func (a *Assembler) finish(status int) *Reply {
 	a.scan(true)
-	return a.reply(http.StatusOK, true)
+	return a.reply(status, true)
+}
+
+// next takes in the next complete event, if there is one.
+func (a *Assembler) next(final bool) (event, bool) {
+	e, ok := a.scanner.next(a.body, final)
+	if !ok {
+		return e, false
+	}
+	a.read(&e)
+	if e.call && a.firstCall < 0 {
+		a.firstCall = e.start
+	}
+	if a.done = a.done || e.closing; !a.done {
+		a.settled = e.start + len(e.raw)
+	}
+	return e, true
 }
 
 func (a *Assembler) scan(final bool) {
-	for {
-		e, ok := a.scanner.next(a.body, final)
-		if !ok {
-			return
-		}
-		a.read(&e)
-		a.events = append(a.events, e)
-		if e.call && a.firstCall < 0 {
-			a.firstCall = e.start
-		}
-		if a.done = a.done || e.closing; !a.done {
-			a.settled = e.start + len(e.raw)
-		}
+	for more := true; more; {
+		_, more = a.next(final)
 	}
+}
+
+// restreamed returns a stream changed so as to amount to doc.
+func restreamed(api API, body, doc string) string {
+	a := assemblerOf(api, body)
+	var events []event
+	for e, ok := a.next(true); ok; e, ok = a.next(true) {
+		events = append(events, e)
+	}
+	return a.folder.restream(events, doc)
 }
 
 func (a *Assembler) read(e *event) {
@@ -136,7 +153,12 @@ func (a *Assembler) read(e *event) {
 	}
 }
 
+// keepUnknown shows the first events that nothing here can read. All stay in the body.
 func (a *Assembler) keepUnknown(e *event) {
+	const most = 100
+	if len(a.unknown) == most {
+		return
+	}
 	a.unknown = append(a.unknown, Item{Kind: Unknown, Label: strings.TrimSpace(e.kind + " event"), Text: e.data, Raw: e.data})
 }
 

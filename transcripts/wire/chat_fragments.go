@@ -12,6 +12,7 @@ import (
 // A chatCall is a call that a Chat Completions stream builds from fragments.
 type chatCall struct {
 	id, name  string
+	kind      string // its type, where the stream gave one
 	custom    bool
 	arguments []string // its fragments, still escaped: one may end inside a surrogate pair
 	extra     node     // fields such as a thought signature
@@ -55,7 +56,7 @@ func (l *chatCallList) add(value gjson.Result) int {
 			return noPart
 		}
 		position = l.begin(f)
-		l.irregular = l.irregular || f.id == "" || f.name == "" || !filled(value.Get("type"))
+		l.irregular = l.irregular || f.id == "" || f.name == "" || !filled(value.Get("type")) || f.arguments.Type != gjson.String
 	} else {
 		l.continueCall(l.calls[position], f)
 	}
@@ -63,7 +64,7 @@ func (l *chatCallList) add(value gjson.Result) int {
 	l.irregular = l.irregular || f.index != strconv.Itoa(position) || position != len(l.calls)-1
 
 	call := l.calls[position]
-	call.custom = call.custom || f.custom
+	call.kind, call.custom = cmp.Or(call.kind, value.Get("type").Str), call.custom || f.custom
 	call.extra.update(value, "index", "id", "type", "function", "custom")
 	switch {
 	case f.arguments.Type == gjson.JSON:
@@ -154,7 +155,8 @@ func (l *chatCallList) fold(final bool) (calls, quirks []string) {
 		} else if final && areSnapshots(c.arguments) {
 			arguments, quirks = c.arguments[len(c.arguments)-1], noted(quirks, quirkSnapshots)
 		}
-		call := `{"id":` + jsonString(c.id) + `,"type":"` + kind + `","` + kind + `":{"name":` + jsonString(c.name) + `,"` + key + `":"` + arguments + `"}`
+		call := `{"id":` + jsonString(c.id) + `,"type":` + jsonString(cmp.Or(c.kind, kind)) +
+			`,"` + kind + `":{"name":` + jsonString(c.name) + `,"` + key + `":"` + arguments + `"}`
 		if extra := c.extra.String(); extra != "{}" {
 			call += "," + extra[1:len(extra)-1]
 		}

@@ -46,6 +46,9 @@ func (api chat) readReply(r *Reply, doc gjson.Result) {
 	if r.Error = errorText(choice.Get("error")); r.Reason == "error" {
 		r.Error = cmp.Or(r.Error, "the reply ended with the reason \"error\"")
 	}
+	if !choice.Exists() && !r.Stream {
+		r.Error = "answered with no choices"
+	}
 	usage := doc.Get("usage")
 	if !usage.IsObject() {
 		usage = doc.Get("x_groq.usage")

@@ -7,6 +7,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+const unfinished = `{"finish_reason":null}`
+
 // A chatWriter writes the chunks of one choice.
 type chatWriter struct {
 	*streamWriter
@@ -28,7 +30,7 @@ func (w *chatWriter) chunk(choice, delta string) {
 	w.write(put(w.envelope, "choices", "["+put(putInt(choice, "index", w.index), "delta", delta)+"]"))
 }
 
-func (w *chatWriter) delta(key, raw string) { w.chunk(`{"finish_reason":null}`, put("{}", key, raw)) }
+func (w *chatWriter) delta(key, raw string) { w.chunk(unfinished, put("{}", key, raw)) }
 
 func (w *chatWriter) content(content gjson.Result) {
 	if content.IsArray() {
@@ -61,7 +63,7 @@ func (chat) streamOf(doc string) string {
 		if message.IsObject() {
 			opening = omit(message.Raw, "content", "tool_calls")
 		}
-		w.chunk(`{"finish_reason":null}`, opening)
+		w.chunk(unfinished, opening)
 		w.content(message.Get("content"))
 		for position, call := range rawItems(message.Get("tool_calls")) {
 			w.call(call, position)
@@ -97,7 +99,7 @@ func (f *chatFolder) restream(events []event, doc string) string {
 
 	calls := rawItems(edit.before.Get("message.tool_calls"))
 	unsound := len(calls)
-	if len(old.quirks) > 0 || len(f.choices) > 0 && f.choices[0].calls.irregular || len(f.choices) > 1 {
+	if len(old.quirks) > 0 || len(f.choices) > 0 && f.choices[0].calls.irregular {
 		unsound = 0
 	}
 	edit.calls = spliceOf(calls, rawItems(edit.after.Get("message.tool_calls")), unsound)
@@ -152,6 +154,9 @@ func (c *chatEdit) pass(e event) {
 	if hasFinish && c.changes("finish_reason") {
 		c.finishDue, data = false, put(data, at+".finish_reason", c.after.Get("finish_reason").Raw)
 	}
+	if hasFinish {
+		c.writeRole(gjson.Get(data, at+".delta"))
+	}
 	c.writeRest(e, data, at)
 }
 
@@ -198,6 +203,13 @@ func (c *chatEdit) writeText() {
 	if c.textDue {
 		c.textDue = false
 		c.content(c.after.Get("message.content"))
+	}
+}
+
+// writeRole supplies the role that some streams never give, unless next has it.
+func (c *chatEdit) writeRole(next gjson.Result) {
+	if !c.hasRole && !filled(next.Get("role")) {
+		c.chunk(unfinished, "{}")
 	}
 }
 

@@ -65,6 +65,9 @@ func (f *chatFolder) addChoice(e *event, value gjson.Result) {
 			choice.ended = choice.ended || key.Str == "finish_reason"
 		}
 	}
+	if choice != f.choices[0] {
+		e = &event{} // only the first choice's calls are shown, held and edited
+	}
 	if delta.IsObject() {
 		choice.addDelta(e, delta)
 	}

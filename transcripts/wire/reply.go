@@ -73,7 +73,7 @@ type replyDialect interface {
 func ReadReply(api API, status int, body string) *Reply {
 	var r *Reply
 	if isStream(body) {
-		r = assemble(api, body).reply(status, true)
+		r = assemblerOf(api, body).finish(status)
 	} else {
 		r = &Reply{API: api, Status: status, Body: body}
 		r.readBody()

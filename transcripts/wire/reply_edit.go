@@ -70,24 +70,6 @@ func (r *Reply) As(stream bool) (*Reply, error) {
 	return replyOf(r.API, r.doc, stream)
 }
 
-// Masked returns the reply with hide applied to its bytes. A stream in which
-// hide finds something only once the deltas are joined is written anew.
-func (r *Reply) Masked(hide func(string) string) *Reply {
-	if body := hide(r.Body); body != r.Body {
-		r = ReadReply(r.API, r.Status, body)
-	}
-	if !r.Stream {
-		return r
-	}
-	doc := hide(r.doc)
-	if doc == r.doc || !isJSON(doc) {
-		return r
-	}
-	masked := ReadReply(r.API, r.Status, r.API.streamOf(doc))
-	masked.Broken = r.Broken
-	return masked
-}
-
 // WithArguments returns the reply with exactly this text as the arguments of call i.
 func (r *Reply) WithArguments(i int, text string) (*Reply, error) {
 	return r.withChangedCall(i, func(c *Call) { c.Arguments = text })
@@ -143,9 +125,13 @@ func (r *Reply) WithText(text string) (*Reply, error) {
 	if text == r.Text && r.Error == "" {
 		return r, nil
 	}
-	return r.edited(len(r.Calls), func(doc string) (string, error) {
+	changed, err := r.edited(len(r.Calls), func(doc string) (string, error) {
 		return r.API.setReplyText(doc, text), nil
 	})
+	if err == nil && text == "" && changed.Text != "" {
+		return nil, errors.New("the text is a refusal, which can be replaced but not removed")
+	}
+	return changed, err
 }
 
 // WithFinish returns the reply with another finish reason, if the API can give
@@ -202,30 +188,32 @@ func (r *Reply) delivering(doc string, calls int) (*Reply, error) {
 	if doc == r.doc {
 		return r, nil
 	}
-	var body string
-	var err error
-	if r.Stream {
-		a := assemble(r.API, r.Body)
-		body = a.folder.restream(a.events, doc)
-	} else if doc, err = r.API.bodyOf(doc); err != nil {
+	body, err := r.bodyFor(doc)
+	if err != nil {
 		return nil, err
-	} else {
-		body = doc
 	}
-	got, want := ReadReply(r.API, r.Status, body), &Reply{API: r.API, Stream: r.Stream}
+	got := ReadReply(r.API, r.Status, body)
 	if got.Error != "" {
 		return nil, fmt.Errorf("the edit would spoil the reply: %s", got.Error)
 	}
-	want.read(doc)
-	if len(got.Calls) != calls || got.Text != want.Text || !slices.EqualFunc(got.Calls, want.Calls, sameContent) {
+	if len(got.Calls) != calls || r.Stream && !got.amountsTo(doc) {
 		return nil, errors.New("a client would not read this edit as it was made; write the whole reply instead")
 	}
 	return got, nil
 }
 
-func sameContent(a, b Call) bool {
-	a.Path = b.Path
-	return a == b
+func (r *Reply) bodyFor(doc string) (string, error) {
+	if r.Stream {
+		return restreamed(r.API, r.Body, doc), nil
+	}
+	return r.API.bodyOf(doc)
+}
+
+// amountsTo reports whether a stream has the text and the calls of doc.
+func (r *Reply) amountsTo(doc string) bool {
+	want := &Reply{API: r.API, Stream: true}
+	want.read(doc)
+	return r.Text == want.Text && slices.Equal(r.Calls, want.Calls)
 }
 
 // putChanges writes, at the paths given, the fields in which two calls differ.

@@ -123,6 +123,11 @@ func (responses) setFinish(doc string, f Finish) string {
 	if details != "null" || filled(gjson.Get(doc, "incomplete_details")) {
 		doc = put(doc, "incomplete_details", details)
 	}
+	for i, item := range objectsIn(gjson.Get(doc, "output")) {
+		if item.Get("status").Str == "in_progress" && gjson.Get(doc, "status").Str == "in_progress" {
+			doc = putText(doc, dottedPath.Replace(elementPath("output", i))+".status", status)
+		}
+	}
 	return putText(doc, "status", status)
 }
 

@@ -17,6 +17,9 @@ func (w *responsesWriter) response(kind, doc string) {
 
 // close writes the closing event that goes with the doc's status.
 func (w *responsesWriter) close(doc string) {
+	if !gjson.Get(doc, "usage").IsObject() { // the Vercel SDK requires it
+		doc = put(doc, "usage", `{"input_tokens":0,"output_tokens":0,"total_tokens":0}`)
+	}
 	switch status := gjson.Get(doc, "status").Str; status {
 	case "incomplete", "failed":
 		w.response(status, doc)

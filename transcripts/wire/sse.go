@@ -57,7 +57,7 @@ func (s *eventScanner) next(text string, final bool) (event, bool) {
 			return event{}, false
 		}
 		field, value, _ := strings.Cut(strings.TrimLeft(line, "\ufeff \t"), ":")
-		if (field == "data" || field == "event") && len(s.data) == 1 && isJSON(s.data[0]) {
+		if (field == "data" || field == "event" && s.name != "") && len(s.data) == 1 && isJSON(s.data[0]) {
 			return s.cut(text, s.line), true // captures often lose their blank lines
 		}
 		s.line, s.searched = after, after
