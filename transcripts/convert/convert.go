@@ -1,0 +1,116 @@
+// Package convert opens whatever record of a conversation a person has, and
+// gives it as a transcript. Formats are told apart by content, never by name.
+package convert
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"toolstep/transcripts"
+)
+
+// A format is one kind of file that holds rounds.
+type format struct {
+	name string // as the list of accepted formats has it
+	is   func(*source) bool
+	read func(*importer, *source) error
+}
+
+// formats is tried in order.
+var formats = []format{
+	{"a HAR file", isHAR, readHAR},
+	{"a test cassette (vcrpy, pydantic-ai, go-vcr, Ruby VCR)", isCassette, readCassette},
+	{"a captured stream", isStream, readStream},
+	{"a reply body", isReply, readReplies},
+	{"a request body", isRequest, readRequests},
+	{"JSON Lines of conversations", isTraining, readTraining},
+	{"a list of messages", isMessages, readMessages},
+}
+
+// Open reads a file in any format, with its credentials masked. The name "-"
+// stands for stdin, and "last" for the newest saved transcript. Errors name the file.
+func Open(name string, stdin io.Reader) (*transcripts.Transcript, error) {
+	if name == "last" {
+		var err error
+		if name, err = transcripts.Last(); err != nil {
+			return nil, err
+		}
+	}
+	var t *transcripts.Transcript
+	var err error
+	if name == "-" {
+		name = "standard input"
+		t, err = read(stdin)
+	} else {
+		t, err = readFile(name)
+	}
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if t.Title == "" {
+		t.Title = filepath.Base(name)
+	}
+	return t, nil
+}
+
+func readFile(path string) (*transcripts.Transcript, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return read(file)
+}
+
+func read(r io.Reader) (*transcripts.Transcript, error) {
+	const enoughToTell = 4096
+	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)
+	start, err := text.Peek(enoughToTell)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if transcripts.Is(start) {
+		return transcripts.Read(text)
+	}
+	if found := describeBinary(start); found != "" {
+		return nil, unaccepted(found)
+	}
+	s, err := readSource(text)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range formats {
+		if f.is(s) {
+			im := &importer{transcript: &transcripts.Transcript{}, room: maxFile}
+			if err := f.read(im, s); err != nil {
+				return nil, err
+			}
+			return im.transcript, nil
+		}
+	}
+	if s.fault != nil {
+		return nil, s.fault
+	}
+	return nil, unaccepted(s.describe())
+}
+
+func unaccepted(found string) error {
+	names := []string{"a transcript"}
+	for _, f := range formats {
+		names = append(names, f.name)
+	}
+	last := len(names) - 1
+	return fmt.Errorf("found %s; toolstep reads %s or %s", found, strings.Join(names[:last], ", "), names[last])
+}

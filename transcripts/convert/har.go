@@ -1,0 +1,43 @@
+package convert
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+func isHAR(s *source) bool { return s.first().Get("log.entries").IsArray() }
+
+func readHAR(im *importer, s *source) error {
+	var exchanges []exchange
+	for _, archive := range s.values {
+		for _, entry := range archive.Get("log.entries").Array() {
+			request, response := entry.Get("request"), entry.Get("response")
+			exchanges = append(exchanges, exchange{
+				method:  request.Get("method").Str,
+				url:     request.Get("url").Str,
+				request: harMessage(request, "postData"),
+				reply:   harMessage(response, "content"),
+				status:  int(response.Get("status").Int()),
+				started: knownTime(time.RFC3339, entry.Get("startedDateTime").Str),
+				elapsed: time.Duration(max(0, entry.Get("time").Float()) * float64(time.Millisecond)),
+				failure: response.Get("_error").Str,
+			})
+		}
+	}
+	return im.addExchanges("a HAR file", exchanges)
+}
+
+func harMessage(side gjson.Result, bodyKey string) message {
+	header := http.Header{}
+	for _, field := range side.Get("headers").Array() {
+		// HTTP/2's pseudo-headers repeat the URL, and any key in it.
+		if name := field.Get("name").Str; name != "" && !strings.HasPrefix(name, ":") {
+			header.Add(name, field.Get("value").Str)
+		}
+	}
+	body := side.Get(bodyKey)
+	return message{header: header, body: body.Get("text"), base64: body.Get("encoding").Str == "base64"}
+}

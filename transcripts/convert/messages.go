@@ -1,0 +1,36 @@
+package convert
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/transcripts/wire"
+)
+
+func isMessages(s *source) bool { return s.first().isMessage() || s.first().isMessageList() }
+
+func (v value) isMessage() bool {
+	return v.IsObject() && (v.Get("role").Str != "" && !v.Get("parts").Exists() || v.Get("call_id").Exists() || v.Get("type").Str == "reasoning")
+}
+
+func (v value) isMessageList() bool { return v.IsArray() && value{Result: v.Get("0")}.isMessage() }
+
+// readMessages reads lists of messages, or one list that is written a message to a line.
+func readMessages(im *importer, s *source) error {
+	im.transcript.Bare = true
+	if s.first().isMessage() {
+		lines := make([]string, len(s.values))
+		for i, v := range s.values {
+			lines[i] = v.Raw
+		}
+		s = &source{values: []value{{gjson.Parse("[" + strings.Join(lines, ",") + "]"), 1}}}
+	}
+	return s.each("a list of messages", value.isMessageList, func(v value) error {
+		api, key := wire.Guess(v.Raw), "messages"
+		if api == wire.Responses {
+			key = "input"
+		}
+		return im.addHistory(api, `{"`+key+`":`+v.compact()+`}`)
+	})
+}

@@ -1,0 +1,33 @@
+package convert
+
+import (
+	"net/http"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+func isReply(s *source) bool { return s.first().isReply() }
+
+func (v value) isReply() bool {
+	return v.IsObject() && !v.isConversation() && (v.Get("error.message").Exists() || wire.GuessReply(v.Raw) != nil)
+}
+
+func readReplies(im *importer, s *source) error {
+	return s.each("a reply", value.isReply, func(v value) error {
+		switch api := wire.GuessReply(v.Raw); {
+		case api != nil:
+			im.addReply(api, http.StatusOK, v.compact())
+		case v.Get("type").Str == "error": // an error's body does not say what its status was
+			im.addReply(wire.Anthropic, 0, v.compact())
+		default:
+			im.addReply(wire.Chat, 0, v.compact())
+		}
+		return nil
+	})
+}
+
+// addReply adds a round whose request is unknown.
+func (im *importer) addReply(api wire.API, status int, body string) {
+	im.transcript.Add(&transcripts.Round{API: api, Reply: wire.ReadReply(api, status, body)})
+}

@@ -1,0 +1,59 @@
+package convert
+
+import (
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// isRequest tells a request from a line of a training file by the settings that only a request has.
+func isRequest(s *source) bool {
+	v := s.first()
+	return v.isConversation() && firstOf(v.Result, "model", "stream", "max_tokens", "max_completion_tokens",
+		"temperature", "tool_choice", "previous_response_id", "conversation").Exists()
+}
+
+func (v value) isConversation() bool {
+	input := v.Get("input")
+	return v.IsObject() && (v.Get("messages").IsArray() || input.IsArray() || input.Str != "" && v.Get("model").Exists() ||
+		input.Str != "" && v.Get("previous_response_id").Exists())
+}
+
+func readRequests(im *importer, s *source) error {
+	im.transcript.Body = true
+	return s.each("a request", value.isConversation, func(v value) error {
+		return im.addHistory(wire.Guess(v.Raw), v.compact())
+	})
+}
+
+// addHistory adds a round for each of the assistant's turns in a request. The
+// whole request is a last round with no reply, unless a bare history ends on a turn.
+func (im *importer) addHistory(api wire.API, body string) error {
+	whole := im.request(api, body)
+	if whole.Err != nil {
+		return whole.Err
+	}
+	var parent *transcripts.Round
+	add := func(request *wire.Request, reply *wire.Reply) {
+		parent = &transcripts.Round{API: api, Parent: parent, Request: request, Reply: reply}
+		im.transcript.Add(parent)
+	}
+	to := 0
+	for from := 0; from < whole.Len(); from++ {
+		if whole.Message(from).Role != wire.FromAssistant {
+			continue
+		}
+		for to = from + 1; to < whole.Len() && whole.Message(to).Role == wire.FromAssistant; {
+			to++
+		}
+		request, err := whole.Truncate(from)
+		if err != nil {
+			return err
+		}
+		add(request, whole.ReplyAt(from, to))
+		from = to
+	}
+	if parent == nil || to < whole.Len() || !im.transcript.Bare {
+		add(whole, nil)
+	}
+	return nil
+}

@@ -1,0 +1,196 @@
+package convert
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"toolstep/transcripts/wire"
+)
+
+// The limits on a file. A transcript has none, since it is not read all at once.
+const (
+	maxFile   = 128 << 20 // bytes, and as many again once its bodies are decompressed
+	maxValues = 200_000   // lines of JSON Lines
+)
+
+// A source is the text of a file, and the JSON values that it consists of, if it does.
+type source struct {
+	text   string
+	values []value
+	fault  error // the text starts as JSON and goes wrong
+}
+
+// A value is one line of JSON Lines, or the whole of a JSON file.
+type value struct {
+	gjson.Result
+	line int
+}
+
+// compact returns the value as it would be had nobody pretty-printed it.
+func (v value) compact() string { return v.Get("@ugly").Raw }
+
+func readSource(r io.Reader) (*source, error) {
+	// Pieces, unlike one growing buffer, cost no more than the limit before it is found.
+	var pieces []string
+	buffer := make([]byte, 256<<10)
+	for size := 0; ; {
+		n, err := io.ReadFull(r, buffer)
+		if size += n; size > maxFile {
+			return nil, fmt.Errorf("it is larger than %d MiB, the limit for anything but a transcript", maxFile>>20)
+		}
+		pieces = append(pieces, string(buffer[:n]))
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	s := &source{text: strings.Join(pieces, "")}
+	s.values, s.fault = splitValues(s.text)
+	return s, nil
+}
+
+// splitValues returns nothing for text that does not start as JSON.
+func splitValues(text string) ([]value, error) {
+	rest := strings.TrimLeft(text, " \t\r\n")
+	if !strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "[") {
+		return nil, nil
+	}
+	var values []value
+	line, counted := 1, 0
+	for rest != "" {
+		start := len(text) - len(rest)
+		line, counted = line+strings.Count(text[counted:start], "\n"), start
+		raw, after, err := wire.CutJSON(rest)
+		switch {
+		case errors.Is(err, wire.ErrTooDeep):
+			return nil, fmt.Errorf("line %d: %w", line, err)
+		case err != nil:
+			return nil, syntaxError(text, start, line)
+		case len(values) == maxValues:
+			return nil, fmt.Errorf("it has more than %d lines of JSON", maxValues)
+		}
+		// Files that were joined keep their byte-order marks.
+		values, rest = append(values, value{gjson.Parse(raw), line}), strings.TrimLeft(after, "\ufeff \t\r\n")
+	}
+	return values, nil
+}
+
+// syntaxError says where and why the value at an offset, on a line, is not JSON.
+func syntaxError(text string, start, line int) error {
+	decoder := jsontext.NewDecoder(strings.NewReader(text[start:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err := decoder.SkipValue()
+	var syntax *jsontext.SyntacticError
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the JSON that starts on line %d is cut off: the file ends before it does", line)
+	case !errors.As(err, &syntax):
+		return fmt.Errorf("line %d: not JSON", line)
+	}
+	before := text[:start+int(syntax.ByteOffset)]
+	column := len(before) - strings.LastIndexByte(before, '\n')
+	return fmt.Errorf("line %d, column %d: not JSON: %w", strings.Count(before, "\n")+1, column, syntax.Err)
+}
+
+// first returns the first JSON value, which does not exist if there is none.
+func (s *source) first() value {
+	if len(s.values) == 0 {
+		return value{}
+	}
+	return s.values[0]
+}
+
+// items yields the entries of a file that is one JSON list, or else its lines.
+func (s *source) items(yield func(int, value) bool) {
+	if len(s.values) != 1 || !s.first().IsArray() {
+		slices.All(s.values)(yield)
+		return
+	}
+	s.first().ForEach(func(index, item gjson.Result) bool {
+		return yield(int(index.Num), value{item, s.first().line})
+	})
+}
+
+// each reads every value, all of which must be of the first one's kind.
+func (s *source) each(kind string, is func(value) bool, read func(value) error) error {
+	for _, v := range s.values {
+		var err error
+		switch {
+		case !is(v):
+			err = fmt.Errorf("found %s, where line %d has %s", v.describe(), s.first().line, kind)
+		case len(v.Raw) > wire.MaxBody:
+			err = errLargeBody
+		default:
+			err = read(v)
+		}
+		if err != nil && len(s.values) > 1 {
+			return fmt.Errorf("line %d: %w", v.line, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// describe says what a file of no known format holds. It quotes no values,
+// which may be secrets.
+func (s *source) describe() string {
+	text := strings.TrimSpace(s.text)
+	switch {
+	case len(s.values) > 0:
+		return s.first().describe()
+	case text == "":
+		return "nothing in it"
+	case text[0] == '<':
+		return "HTML or XML"
+	case strings.HasPrefix(text, "data:") || strings.HasPrefix(text, "event:"):
+		return "server-sent events that are not a model's reply"
+	case strings.HasPrefix(text, "model:") || strings.Contains(text, "\nmodel:"):
+		return "what looks like an agent file, which is for `toolstep run`"
+	default:
+		return "text that is not JSON"
+	}
+}
+
+func (v value) describe() string {
+	const mostKeys = 5
+	switch {
+	case v.IsArray() && !v.Get("0").Exists():
+		return "an empty JSON list"
+	case v.IsArray():
+		return "a JSON list whose entries are not messages"
+	case !v.IsObject():
+		return "a JSON value that is neither an object nor a list"
+	}
+	var keys []string
+	for key := range v.ForEach {
+		if len(keys) == mostKeys {
+			keys = append(keys, "…")
+			break
+		}
+		keys = append(keys, fmt.Sprintf("%.30q", key.Str))
+	}
+	if len(keys) == 0 {
+		return "an empty JSON object"
+	}
+	return "a JSON object with the keys " + strings.Join(keys, ", ")
+}
+
+// describeBinary says what a file that starts so is, or "" if it is text.
+func describeBinary(start []byte) string {
+	switch {
+	case bytes.HasPrefix(start, []byte(gzipMagic)), bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		return "a compressed file, which must be unpacked first"
+	case bytes.IndexByte(start, 0) >= 0:
+		return "binary data, or UTF-16 with no byte-order mark"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,45 @@
+package convert
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"toolstep/transcripts/wire"
+)
+
+// isStream accepts server-sent events, and their data alone, as a program logs it.
+func isStream(s *source) bool {
+	if s.values == nil {
+		return s.fault == nil && wire.GuessReply(s.text) != nil
+	}
+	for i, v := range s.items {
+		if i == 2 { // the first may say nothing: Azure's has no choices
+			break
+		}
+		kind := v.Get("type").Str
+		if v.Get("choices.0.delta").Exists() || kind == "message_start" || strings.HasPrefix(kind, "response.") {
+			return true
+		}
+	}
+	return false
+}
+
+func readStream(im *importer, s *source) error {
+	body := s.text
+	if s.values != nil {
+		var framed strings.Builder
+		for _, v := range s.items {
+			if kind := v.Get("type").Str; kind != "" {
+				framed.WriteString("event: " + kind + "\n")
+			}
+			framed.WriteString("data: " + v.compact() + "\n\n")
+		}
+		body = framed.String()
+	}
+	if len(body) > wire.MaxBody {
+		return errLargeBody
+	}
+	im.addReply(cmp.Or(wire.GuessReply(body), wire.Chat), http.StatusOK, body)
+	return nil
+}
