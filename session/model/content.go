@@ -14,21 +14,21 @@ import (
 
 var seed = maphash.MakeSeed()
 
-// A value is the content of some JSON: what is left without its key order, its
-// spacing and its ignored members.
+// A value is the content of some JSON: what is left without its key order and spacing.
 type value struct {
 	kind    jsontext.Kind
 	raw     []byte
 	text    string // of a string or a number
 	members []member
-	sum     uint64 // equal for equal content
+	sum     uint64 // equal for equal content, ignored members aside
 }
 
 // A member of an object or a list is compared with the one of the same key. In
 // a list, that need not be the one at the same index.
 type member struct {
-	key  string
-	step step
+	key     string
+	step    step
+	ignored bool
 	*value
 }
 
@@ -114,8 +114,8 @@ func (p parser) members(v *value, ignore patterns) error {
 			return err
 		}
 		// SDKs differ on whether they write a field that holds nothing.
-		if !ignored && (s.index || p.embedded || !child.blank()) {
-			v.members = append(v.members, member{s.name, s, child})
+		if s.index || p.embedded || !child.blank() {
+			v.members = append(v.members, member{s.name, s, ignored, child})
 		}
 	}
 	if v.kind == '[' && !p.embedded {
@@ -155,7 +155,9 @@ func (v *value) seal() {
 	}
 	v.sum = maphash.Comparable(seed, entry{v.text, uint64(v.kind)})
 	for _, m := range v.members {
-		v.sum += maphash.Comparable(seed, entry{m.key, m.sum})
+		if !m.ignored {
+			v.sum += maphash.Comparable(seed, entry{m.key, m.sum})
+		}
 	}
 }
 
@@ -168,13 +170,13 @@ func number(text string) string {
 }
 
 func (v *value) blank() bool {
-	return v.kind == 'n' || v.kind == '"' && v.text == "" || (v.kind == '[' || v.kind == '{') && len(v.members) == 0
+	return v.kind == 'n' || v.kind == '"' && v.text == "" || v.kind == '[' && len(v.members) == 0
 }
 
 // field returns the text of an object's member, or "".
 func (v *value) field(key string) string {
 	for _, m := range v.members {
-		if m.key == key {
+		if m.key == key && !m.ignored {
 			return m.text
 		}
 	}

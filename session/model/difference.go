@@ -22,17 +22,19 @@ func differences(at path, recorded, got *value) []difference {
 	case recorded == nil || got == nil || recorded.kind != got.kind || got.kind != '{' && got.kind != '[':
 		return []difference{{slices.Clone(at), recorded, got}}
 	}
-	unmatched := make(map[string]*value, len(recorded.members))
+	unmatched := make(map[string]member, len(recorded.members))
 	for _, m := range recorded.members {
-		unmatched[m.key] = m.value
+		unmatched[m.key] = m
 	}
 	var list []difference
 	for _, m := range got.members {
-		list = append(list, differences(append(at, m.step), unmatched[m.key], m.value)...)
+		if was := unmatched[m.key]; !m.ignored && !was.ignored {
+			list = append(list, differences(append(at, m.step), was.value, m.value)...)
+		}
 		delete(unmatched, m.key)
 	}
 	for _, m := range recorded.members {
-		if unmatched[m.key] != nil {
+		if _, ok := unmatched[m.key]; ok && !m.ignored {
 			list = append(list, differences(append(at, m.step), m.value, nil)...)
 		}
 	}

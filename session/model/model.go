@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"toolstep/transcripts/coding"
 	"toolstep/transcripts/wire"
 )
 
@@ -58,8 +59,22 @@ func readBody(req *http.Request) ([]byte, error) {
 		return nil, nil
 	}
 	defer req.Body.Close()
-	body := bytes.NewBuffer(make([]byte, 0, min(req.ContentLength, wire.MaxBody)+bytes.MinRead))
-	if _, err := body.ReadFrom(io.LimitReader(req.Body, wire.MaxBody+1)); err != nil {
+	return readAll(req.Body, req.ContentLength)
+}
+
+// decode returns a body without the compression that its header names.
+func decode(body []byte, header http.Header) ([]byte, error) {
+	plain, err := coding.Decode(header.Get("Content-Encoding"), bytes.NewReader(body))
+	if err != nil {
+		return nil, fmt.Errorf("reading the request: %w", err)
+	}
+	defer plain.Close()
+	return readAll(plain, int64(len(body)))
+}
+
+func readAll(r io.Reader, likelySize int64) ([]byte, error) {
+	body := bytes.NewBuffer(make([]byte, 0, min(likelySize, wire.MaxBody)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(r, wire.MaxBody+1)); err != nil {
 		return nil, fmt.Errorf("reading the request: %w", err)
 	}
 	if body.Len() > wire.MaxBody {

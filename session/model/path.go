@@ -18,7 +18,7 @@ type step struct {
 // A path leads from the top of a request to a value.
 type path []step
 
-var bareKey = regexp.MustCompile(`^[^.\[\]"*\s]+$`)
+var bareKey = regexp.MustCompile(`^[\pL\pN_$-]+$`)
 
 // String writes p so that parsePattern reads it back.
 func (p path) String() string {

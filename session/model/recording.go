@@ -85,7 +85,10 @@ func (rec *Recording) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := rec.match(api, body, req)
+	m, err := rec.match(api, req, body)
+	if err != nil {
+		return nil, err
+	}
 	rec.note(m.mismatches)
 	switch {
 	case len(m.takes) > 0:
@@ -101,26 +104,30 @@ func (rec *Recording) RoundTrip(req *http.Request) (*http.Response, error) {
 // Match returns the round that a request with this body would be served now,
 // drift or not, or nil for a miss. It counts and reports nothing.
 func (rec *Recording) Match(api wire.API, body []byte) *transcripts.Round {
-	if m := rec.match(api, body, nil); len(m.takes) > 0 {
+	if m := rec.find(api, body); len(m.takes) > 0 {
 		return rec.next(m.takes, false).Round
 	}
 	return nil
 }
 
-// match looks a body up, masked with the credentials of its request if that is given.
-func (rec *Recording) match(api wire.API, body []byte, req *http.Request) match {
+// match looks up the body of req, or recalls the answer.
+func (rec *Recording) match(api wire.API, req *http.Request, body []byte) (match, error) {
 	key := bodyKey{api, len(body), maphash.Bytes(seed, body)}
 	if m, ok := rec.matches.Load(key); ok {
-		return m.(match)
+		return m.(match), nil
 	}
-	if req != nil {
-		rec.options.Mask.Learn(req.URL, req.Header)
+	plain, err := decode(body, req.Header)
+	if err != nil {
+		return match{}, err
 	}
-	m := rec.index.find(api, []byte(rec.options.Mask.Hide(string(body))))
-	if req != nil {
-		rec.matches.Store(key, m)
-	}
-	return m
+	rec.options.Mask.Learn(req.URL, req.Header)
+	m := rec.find(api, plain)
+	rec.matches.Store(key, m)
+	return m, nil
+}
+
+func (rec *Recording) find(api wire.API, body []byte) match {
+	return rec.index.find(api, []byte(rec.options.Mask.Hide(string(body))))
 }
 
 // next returns the first of takes that has not been served, or else the last.

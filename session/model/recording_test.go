@@ -1,6 +1,7 @@
 package model
 
 import (
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -73,6 +74,7 @@ func TestMatching(t *testing.T) {
 		{"emptied result", with(closing, "rain", ""), "", "two", `drift in round 2: messages[4].content: recorded "rain", got nothing`},
 		{"prompt", with(opening, "Oslo", "Rome"), "", "one", `drift in round 1: messages[1].content: recorded "How warm is Oslo?", got "How warm is Rome?"`},
 		{"description", with(opening, "Weather", "Sky"), "", "one", `drift in round 1: tools[0].function.description: recorded "Weather", got "Sky"`},
+		{"new option", with(opening, `"model"`, `"x\u001b":{},"model"`), "", "one", `drift in round 1: ["x\x1b"]: recorded nothing, got "{}"`},
 		{"big integer", with(opening, "993", "992"), "", "one", `drift in round 1: seed: recorded "9007199254740993", got "9007199254740992"`},
 		{"no system message", chat(prompt), "", "one", "drift in round 1: messages[0]: recorded `" + system + "`, got nothing"},
 
@@ -80,6 +82,8 @@ func TestMatching(t *testing.T) {
 		{"ignored with dots", with(closing, "rain", "sun"), "$.messages.4", "two", ""},
 		{"ignored by wildcard", with(opening, "Weather", "Sky"), "tools[*].*.description", "one", ""},
 		{"ignored inside a result", with(closing, `\"at\":1`, `\"at\":2`), "**.at", "two", ""},
+		{"ignored system message", chat(prompt), "messages[0]", "one", ""},
+		{"ignored ids", with(closing, `"a"`, `"z"`), "**.id **.tool_call_id", "two", ""},
 		{"ignored elsewhere", with(closing, "rain", "sun"), "messages[3]", "two", `drift in round 2: messages[4].content: recorded "rain", got "sun"`},
 
 		{"another call", with(closing, `"b"`, `"c"`), "", "", miss + `round 2: messages[2].tool_calls[1].id: recorded "b", got "c"`},
@@ -181,12 +185,17 @@ func TestParallelConversationsFindTheirOwn(t *testing.T) {
 	}
 }
 
-func TestMatchesAsReceivedAndMasked(t *testing.T) {
+func TestMatchesAsReceivedDecodedAndMasked(t *testing.T) {
 	const key = "sk-0123456789abcdefghij"
 	r := round(with(opening, "Oslo", "edited"), "delivered")
 	r.OriginalRequest, r.OriginalReply = round(with(opening, "Oslo", transcripts.Masked), "").Request, round(opening, "received").Reply
 	rec := record(RecordingOptions{}, r)
-	req := post(wire.Chat, with(opening, "Oslo", key))
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	fmt.Fprint(w, with(opening, "Oslo", key))
+	w.Close()
+	req := post(wire.Chat, packed.String())
+	req.Header.Set("Content-Encoding", "gzip")
 	req.Header.Set("Authorization", "Bearer "+key)
 	resp, err := rec.RoundTrip(req)
 	defer must(resp, err).Body.Close()
