@@ -23,9 +23,12 @@ const (
 
 // copying returns ps with copies in place of the text that they have in common with s.
 func (ps parts) copying(s source) parts {
+	if len(s.text) <= s.shortest {
+		return ps
+	}
 	var out parts
 	for _, p := range ps {
-		if len(p.Text) < s.shortest || len(s.text) < s.shortest {
+		if p.Len > 0 {
 			out = append(out, p)
 		} else {
 			out = s.appendDelta(out, p.Text)

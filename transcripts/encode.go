@@ -143,6 +143,11 @@ func (s *savedRound) originalRequest() int {
 
 func (e *encoder) addLists(line *roundLine, was, now *savedRound) {
 	r := &now.round
+	if line.Reply != nil && r.Reply != nil {
+		for _, call := range now.reply.stored.Calls {
+			line.Calls = append(line.Calls, text(call.Name))
+		}
+	}
 	if !slices.Equal(was.round.Chunks, r.Chunks) {
 		line.Chunks = &[][2]int64{}
 		for _, c := range r.Chunks {

@@ -51,6 +51,7 @@ type roundLine struct {
 	Reply           *int            `json:"reply,omitzero"`
 	OriginalRequest *int            `json:"original_request,omitzero"`
 	OriginalReply   *int            `json:"original_reply,omitzero"`
+	Calls           []text          `json:"calls,omitzero"` // for grep; a reader has no use for it
 	Header          headerChanges   `json:"header,omitzero"`
 	ReplyHeader     headerChanges   `json:"reply_header,omitzero"`
 	Chunks          *[][2]int64     `json:"chunks,omitzero"`

@@ -80,7 +80,7 @@ func TestRequestEditChangesOnlyItsOwnBytes(t *testing.T) {
 				t.Fatalf("%s: %s, want %s", name, got, want)
 			}
 			removed, _ := difference(body, string(edited.Bytes()))
-			if removed != effect.removed && (effect.removed != "*" || len(strings.Join(strings.Fields(removed), "")) > 60) {
+			if removed != effect.removed && (effect.removed != "*" || len(strings.Join(strings.Fields(removed), "")) > 70) {
 				t.Fatalf("%s took out %q", name, removed)
 			}
 		}

@@ -51,9 +51,11 @@ func (p *piece) begins(text string, at stage) bool {
 		return true
 	case p.to == atEnd:
 		return false
+	case p.to == atText:
+		return strings.HasPrefix(rest[skipSpace(rest, 0):], `"`)
 	}
 	// A number may go on.
-	return p.to == atText || p.to == atList || strings.IndexByte(jsonSpace+",]}", rest[0]) >= 0
+	return p.to == atList || strings.IndexByte(jsonSpace+",]}", rest[0]) >= 0
 }
 
 // cutPiece finds the piece that text starts with. It is checked but for its
@@ -65,7 +67,7 @@ func cutPiece(api API, text string, at stage) (p piece, ok bool) {
 		return p, false
 	}
 	switch c := text[i]; {
-	case at == atText:
+	case at == atText && c == '"':
 		return p.withValue(text, i, afterHistory)
 	case (at == atList || at == inList) && c == ']':
 		p.text, p.to = text[:i+1], afterHistory

@@ -308,6 +308,7 @@ func TestRequestSharingChangesNothing(t *testing.T) {
 func FuzzReadRequest(f *testing.F) {
 	for i, api := range requestAPIs {
 		f.Add(uint8(i), requestBodies[api], uint16(12), uint16(0), `,"n":1`)
+		f.Add(uint8(i), `{"input": "a"}`, uint16(10), uint16(3), "[1]")
 		f.Add(uint8(i), `{"n":1,"input":"a","messages":[1]} `, uint16(6), uint16(0), "2")
 	}
 	f.Fuzz(func(t *testing.T, which uint8, body string, at, n uint16, text string) {

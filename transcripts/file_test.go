@@ -1,0 +1,282 @@
+package transcripts
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"toolstep/transcripts/wire"
+)
+
+var anyText = rapid.Custom(func(t *rapid.T) string {
+	bits := []string{"a", " ", "\n", "\r", "\x00", "\xff", "\xe2\x82", "é", "\uFFFD", "😀", `"`, `\`, `\ud800`, "{", "}", `{"a": 1}`, `{"a":1,"a":2}`, "<",
+		strings.Repeat("some long words, ", 12), strings.Repeat("天气", 40)}
+	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(bits), 0, 8).Draw(t, "bits"), "")
+})
+
+// change sets one thing in a round, as any stage of it might.
+func change(t *rapid.T, tr *Transcript, r *Round) {
+	s := anyText.Draw(t, "text")
+	inString := strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`, "\r", "", "\x00", "").Replace(s)
+	other := rapid.SampledFrom(tr.Rounds).Draw(t, "other")
+	request := func(body string) {
+		r.OriginalRequest, r.Request = r.Received(), wire.ReadRequest(r.API, []byte(body), tr.Likely()...)
+	}
+	body := string(other.Request.Bytes())
+	rapid.SampledFrom([]func(){
+		func() { request(s) },
+		func() { request(strings.Replace(body, "Be brief.", "Be brief."+inString, 1)) },
+		func() { request(strings.ReplaceAll(body, `,"`, ",\n \"")) },
+		func() {
+			at := rapid.IntRange(0, len(body)).Draw(t, "at")
+			request(body[:at] + s + body[at:])
+		},
+		func() { r.Request, r.OriginalRequest = r.Received(), nil },
+		func() { r.OriginalReply, r.Reply = r.Reply, wire.ReadReply(r.API, 502, s) },
+		func() { r.Reply = must(saying(r.API, s, weather("", s)).As(len(s)%2 == 0)) },
+		func() { r.Reply, r.OriginalReply = other.Reply, nil },
+		func() { r.Header = http.Header{"Accept": {s}, fmt.Sprint("X-", len(s)%3): {"1", "2"}} },
+		func() { r.ReplyHeader = http.Header{"Server": {s}} },
+		func() { r.URL, r.Failure = s, s },
+		func() { r.Started, r.Elapsed = time.Unix(1e9, int64(len(s))), time.Duration(len(s)) },
+		func() { r.Chunks = append(r.Chunks, Chunk{7, len(s)}) },
+		func() { r.Source, r.Stale, r.Edits = Recorded, !r.Stale, append(r.Edits, s) },
+		func() { r.Source, r.Chunks, r.Edits, r.Outcomes = Live, nil, nil, nil },
+		func() { r.Outcomes = append(r.Outcomes, Outcome{Ran, s, true, 5}) },
+	}).Draw(t, "change")()
+}
+
+// grow adds a round: one that goes on from an earlier one, if that can be done.
+func grow(t *rapid.T, tr *Transcript) *Round {
+	request := opening(rapid.SampledFrom(allAPIs).Draw(t, "api"), "Hi")
+	var from *Round
+	if len(tr.Rounds) > 0 {
+		from = rapid.SampledFrom(tr.Rounds).Draw(t, "from")
+	}
+	if from != nil && from.Reply != nil && len(from.Reply.Calls) > 0 && from.Reply.API == from.API && from.Request.Len() > 0 {
+		result := "cold"
+		for _, o := range from.Outcomes {
+			result = o.Content
+		}
+		request = following(from.Request, from.Reply, result)
+	}
+	return add(tr, request, saying(request.API, anyText.Draw(t, "text"), weather("", "Oslo")))
+}
+
+func TestSavingAndLoadingGivesTheSameBytes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		tr, e := &Transcript{Title: anyText.Draw(t, "title")}, newEncoder(nil)
+		must(0, e.start(tr, time.Now()))
+		for range rapid.IntRange(1, 40).Draw(t, "steps") {
+			r := (*Round)(nil)
+			if len(tr.Rounds) == 0 || rapid.IntRange(0, 3).Draw(t, "grow") == 0 {
+				r = grow(t, tr)
+			} else {
+				r = rapid.SampledFrom(tr.Rounds).Draw(t, "round")
+				change(t, tr, r)
+				tr.Link(r)
+			}
+			if rapid.Bool().Draw(t, "save") {
+				must(0, e.save(r))
+			}
+		}
+		for _, r := range tr.Rounds {
+			must(0, e.save(r))
+			size := len(e.out)
+			if must(0, e.save(r)); len(e.out) != size {
+				t.Fatalf("saving again wrote %s", e.out[size:])
+			}
+		}
+		for line := range bytes.Lines(e.out) {
+			if !json.Valid(line) || !utf8.Valid(line) {
+				t.Fatalf("not a line of JSON: %q", line)
+			}
+		}
+		loaded := must(load(e.out))
+		sameRounds(t, loaded.Rounds, tr.Rounds)
+		if loaded.Title != tr.Title || loaded.Warnings != nil {
+			t.Fatalf("title %q, warnings %q", loaded.Title, loaded.Warnings)
+		}
+	})
+}
+
+func TestFileIsAtMostTwiceItsLastRequests(t *testing.T) {
+	for _, api := range allAPIs {
+		for _, w := range []workload{{}, {clock: true}, {marker: true}, {talkative: true}, {loop: true}, {conversations: 8, clock: true, marker: true}} {
+			w.api = api
+			tr := w.run(200)
+			file, last := fileOf(t, tr), 0
+			for _, r := range tr.Rounds[200-max(w.conversations, 1):] {
+				last += r.Request.Size()
+			}
+			t.Logf("%s %+v: %d / %d = %.2f", api.Name(), w, len(file), last, float64(len(file))/float64(last))
+			if len(file) > 2*last {
+				t.Errorf("%s %+v: the file is too large", api.Name(), w)
+			}
+			sameRounds(t, must(load(file)).Rounds[190:], tr.Rounds[190:])
+		}
+	}
+}
+
+func allocated(f func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc - before.TotalAlloc)
+}
+
+func TestLoadingIsLinear(t *testing.T) {
+	w := workload{api: wire.Chat, clock: true, marker: true}
+	short, long := fileOf(t, w.run(50)), fileOf(t, w.run(500))
+	if ratio := allocated(func() { must(load(long)) }) / allocated(func() { must(load(short)) }); ratio > 12 {
+		t.Errorf("ten times the rounds allocate %.1f times the bytes", ratio)
+	}
+}
+
+func TestFileIsGoodToGrep(t *testing.T) {
+	tr := workload{api: wire.Chat, loop: true}.run(5)
+	file := string(fileOf(t, tr))
+	if n := strings.Count(file, "get_weather"); n < 5 {
+		t.Errorf("5 calls, %d mentions of their tool", n)
+	}
+	for _, r := range tr.Rounds {
+		if city := r.Reply.Calls[0].Arguments[9:16]; !strings.Contains(file, city) {
+			t.Errorf("%q is not in the file", city)
+		}
+	}
+}
+
+func versionOne() []byte { return must(os.ReadFile("testdata/version1.jsonl")) }
+
+// The file is never written again: every later build must read it as it is.
+func TestVersionOneOpens(t *testing.T) {
+	tr := must(load(versionOne()))
+	var got strings.Builder
+	for _, r := range tr.Rounds {
+		f := flatten(r)
+		fmt.Fprintf(&got, "round %d, parent %d, fork %t: %s %s %s %s\n%q\n%q\n%v %q %q %t %q %+v\n", r.N, f.parent, r.Fork, r.API.Name(), r.URL, f.Started, r.Elapsed,
+			r.Header, r.ReplyHeader, r.Chunks, r.Failure, r.Source, r.Stale, r.Edits, r.Outcomes)
+		for _, body := range f.bodies {
+			fmt.Fprintf(&got, "%q\n", body)
+		}
+	}
+	if want := must(os.ReadFile("testdata/version1.txt")); got.String() != string(want) || tr.Title != "weather" || tr.Warnings != nil {
+		t.Errorf("%q %q\n%s", tr.Title, tr.Warnings, &got)
+	}
+}
+
+func TestCutAtEveryByte(t *testing.T) {
+	file := versionOne()
+	whole := must(load(file))
+	for n := range len(file) {
+		tr, err := load(file[:n])
+		if err != nil || n > 0 && !Is(file[:n]) {
+			t.Fatalf("cut at %d: %v", n, err)
+		}
+		// A line is complete even without its newline.
+		complete := file[:bytes.LastIndexByte(file[:n+1], '\n')+1]
+		sameRounds(t, tr.Rounds, whole.Rounds[:bytes.Count(complete, []byte("\n"+roundStart))])
+		lastLine := complete[bytes.LastIndexByte(bytes.TrimSpace(complete), '\n')+1:]
+		clean := n > 0 && len(complete) >= n && !bytes.HasPrefix(lastLine, []byte(bodyStart))
+		if clean != (tr.Warnings == nil) {
+			t.Fatalf("cut at %d: warnings = %q", n, tr.Warnings)
+		}
+	}
+}
+
+func TestLineEndsAndBlankLinesChangeNothing(t *testing.T) {
+	tr := must(load(bytes.ReplaceAll(versionOne(), []byte("\n"), []byte("\r\n\r\n"))))
+	sameRounds(t, tr.Rounds, must(load(versionOne())).Rounds)
+}
+
+const (
+	testHeader  = `{"toolstep":1}` + "\n"
+	testRequest = testHeader + `{"body":1,"api":"chat","request":[{"messages":[]}]}` + "\n"
+)
+
+func TestBadFiles(t *testing.T) {
+	for file, want := range map[string]string{
+		`{"toolstep":2,"title":7}`:                                                 "format version 2",
+		"hello\n":                                                                  "not a transcript",
+		testHeader + "hello\n":                                                     "line 2 is damaged",
+		testHeader + `{"round":1,` + "\n":                                          "line 2 is damaged: it is not JSON",
+		testHeader + testHeader:                                                    "another transcript",
+		testHeader + `{"round":1,"ns":"x"}`:                                        `"/ns" is of the wrong kind`,
+		testHeader + `{"round":1,"parent":1}`:                                      "above its parent's",
+		testHeader + `{"round":1,"api":"x"}`:                                       "unknown API",
+		testRequest + `{"round":1,"reply":1}`:                                      "needs body 1",
+		testRequest + `{"body":2,"api":"chat"}`:                                    "no request, reply or result",
+		testRequest + `{"body":2,"api":"chat","base":3,"request":[]}`:              "not an earlier request",
+		testRequest + `{"body":2,"api":"chat","base":1,"request":[[0,99]]}`:        "does not have",
+		testRequest + `{"body":2,"api":"chat","base":1,"request":[[0,15],[0,15]]}`: "does not have",
+		testRequest + `{"body":2,"api":"chat","base":1,"request":[[-1,2]]}`:        "wrong kind",
+	} {
+		if _, err := load([]byte(file)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%s: error = %v, want %q", file, err, want)
+		}
+	}
+}
+
+func TestSmallFileCannotStandForAHugeOne(t *testing.T) {
+	const size = 1 << 18
+	reply := testHeader + `{"body":1,"api":"chat","reply":["` + strings.Repeat("x", size) + `"]}` + "\n"
+	copies := `{"body":2,"api":"chat","reply":[` + strings.Repeat(fmt.Sprintf("[0,%d,1],", size), 10000) + `""]}`
+	if _, err := load([]byte(reply + copies)); err == nil || !strings.Contains(err.Error(), "larger than 64 MiB") {
+		t.Errorf("one huge body: %v", err)
+	}
+	request := testHeader + `{"body":1,"api":"chat","request":[{"a":"` + strings.Repeat("x", size) + `"}]}` + "\n"
+	changes := strings.Repeat(fmt.Sprintf(`{"body":2,"api":"chat","base":1,"request":[[0,9],"y",[9,%d]]}`+"\n", size-1), 10000)
+	if _, err := load([]byte(request + changes)); err == nil || !strings.Contains(err.Error(), "far more data") {
+		t.Errorf("many large bodies: %v", err)
+	}
+}
+
+func TestWriterStaysWithinWhatAReaderAllows(t *testing.T) {
+	tr, e, system := &Transcript{}, newEncoder(nil), strings.Repeat("Be brief. ", 5000)
+	must(0, e.start(tr, time.Now()))
+	e.cost = allowedCost(0) / 2 // as after a long run
+	for i := range 100 {
+		must(0, e.save(add(tr, must(opening(wire.Chat, "Hi").WithSystem(fmt.Sprint(system, i))), nil)))
+	}
+	loaded, cost := must(load(e.out)), 0
+	for _, r := range loaded.Rounds {
+		cost += r.Request.Cost()
+	}
+	if allowed := allowedCost(len(e.out)) - allowedCost(0); cost > allowed || len(e.out) > 10*len(system) {
+		t.Errorf("%d bytes cost %d, of %d allowed", len(e.out), cost, allowed)
+	}
+	sameRounds(t, loaded.Rounds, tr.Rounds)
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(versionOne())
+	f.Add([]byte(testRequest + `{"body":2,"api":"chat","base":1,"request":[[0,13],{"role":"user"},255,[13,2]]}` + "\n" + `{"round":3,"request":2}`))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		tr, err := load(file)
+		if err != nil {
+			return
+		}
+		e := newEncoder(nil)
+		must(0, e.start(tr, time.Now()))
+		for _, r := range tr.Rounds {
+			tr.Answers(r)
+			r.Fresh()
+			must(0, e.save(r))
+		}
+		for i, r := range must(load(e.out)).Rounds {
+			if got, want := flatten(r), flatten(tr.Rounds[i]); got.bodies != want.bodies || got.parent != want.parent {
+				t.Fatalf("round %d = %+v, want %+v", r.N, got, want)
+			}
+		}
+	})
+}

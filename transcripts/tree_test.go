@@ -1,0 +1,164 @@
+package transcripts
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"toolstep/transcripts/wire"
+)
+
+func wantParent(t *testing.T, what string, r, want *Round) {
+	t.Helper()
+	if r.Parent != want {
+		t.Errorf("%s: parent = round %d, want %d", what, flatten(r).parent, flatten(&Round{Parent: want}).parent)
+	}
+}
+
+func TestTree(t *testing.T) {
+	for _, api := range allAPIs {
+		t.Run(api.Name(), func(t *testing.T) {
+			tr, first := &Transcript{}, opening(api, "Weather?")
+			failed := add(tr, first, wire.NewError(api, 429, "slow down"))
+			oslo := add(tr, first, saying(api, "Looking.", weather("call_0", "Oslo")))
+			rome := add(tr, first, saying(api, "Looking.", weather("call_0", "Rome")))
+			other := add(tr, opening(api, "Other"), oslo.Reply)
+			for _, root := range []*Round{failed, oslo, rome, other} {
+				wantParent(t, "root", root, nil)
+			}
+
+			second := must(must(following(first, oslo.Reply, "cold").WithSystem("Changed.")).WithModel("n"))
+			child := add(tr, second, saying(api, "", weather("call_0", "Oslo")))
+			wantParent(t, "the reply decides among identical requests", child, oslo)
+			retry := add(tr, second, nil)
+			wantParent(t, "a retry is a sibling", retry, oslo)
+			if children := tr.Children(oslo); len(children) != 2 || children[1] != retry {
+				t.Errorf("children = %v", children)
+			}
+			if m := child.Request.Message(child.Fresh()); child.Fresh() != second.Len()-1 || m.Results[0].Content != "cold" {
+				t.Errorf("fresh = %d", child.Fresh())
+			}
+
+			twin := add(tr, following(first, oslo.Reply, "warm"), child.Reply)
+			third := following(second, child.Reply, "still cold")
+			wantParent(t, "the results decide among equal replies", add(tr, third, nil), child)
+			old := wire.Ref{Message: second.Len() - 1}
+			wantParent(t, "an old result is shortened", add(tr, must(third.WithResult(old, "…", false)), nil), twin)
+			wantParent(t, "an old result is dropped", add(tr, must(third.WithoutResult(old)), nil), twin)
+
+			fork := &Round{Request: third, Fork: true}
+			tr.Add(fork)
+			wantParent(t, "a fork of a root", fork, nil)
+		})
+	}
+}
+
+// chatEcho adds a round with two calls, and one that goes on with these messages.
+func chatEcho(ids [2]string, messages ...string) (tr *Transcript, parent, child *Round) {
+	call := func(id, city string) string {
+		return `{"id":` + quote(id) + `,"function":{"name":"get_weather","arguments":` + quote(weather(id, city).Arguments) + `}}`
+	}
+	tr, first := &Transcript{}, opening(wire.Chat, "Weather?")
+	parent = add(tr, first, wire.ReadReply(wire.Chat, 200, `{"choices":[{"message":{"role":"assistant","content":"Looking.",`+
+		`"reasoning_content":"hm","tool_calls":[`+call(ids[0], "Oslo")+","+call(ids[1], "Rome")+`]}}]}`))
+	return tr, parent, add(tr, must(first.Append(messages...)), nil)
+}
+
+// calling writes an assistant's message as an app would, from pairs of an id and a city.
+func calling(pairs ...string) string {
+	var calls []string
+	for i := 0; i < len(pairs); i += 2 {
+		arguments := quote(`{"unit": "\u0043", "city": "` + pairs[i+1] + `"}`)
+		calls = append(calls, `{"function": {"arguments": `+arguments+`, "name": "get_weather"}, "id": "`+pairs[i]+`"}`)
+	}
+	return `{"tool_calls": [` + strings.Join(calls, ", ") + `], "role": "assistant"}`
+}
+
+func resulting(id, content string) string {
+	return `{"role":"tool","tool_call_id":"` + id + `","content":"` + content + `"}`
+}
+
+func brief(answers []Answer) string {
+	var words []string
+	for _, a := range answers {
+		words = append(words, fmt.Sprint(a.Call, ":", a.Content))
+	}
+	return strings.Join(words, " ")
+}
+
+func TestAnswers(t *testing.T) {
+	ab, both := [2]string{"a", "b"}, calling("a", "Oslo", "b", "Rome")
+	for name, c := range map[string]struct {
+		ids      [2]string
+		messages []string
+		want     string
+	}{
+		"reversed":      {ab, []string{both, resulting("b", "warm"), resulting("a", "cold")}, "1:warm 0:cold"},
+		"one call only": {ab, []string{calling("b", "Rome"), resulting("b", "warm")}, "1:warm"},
+		"interleaved":   {ab, []string{calling("a", "Oslo"), resulting("a", "cold"), calling("b", "Rome"), resulting("b", "warm")}, "0:cold 1:warm"},
+		"orphan, twice": {ab, []string{both, resulting("z", "?"), resulting("a", "cold"), resulting("a", "again")}, "-1:? 0:cold 0:again"},
+		"misplaced":     {ab, []string{both, `{"role":"user","content":"Well?"}`, resulting("a", "cold")}, "0:cold"},
+		"only the text": {ab, []string{`{"role":"assistant","content":"Looking."}`, resulting("a", "cold")}, "0:cold"},
+		"no echo":       {ab, []string{resulting("a", "cold")}, ""},
+		"empty ids":     {[2]string{}, []string{calling("", "Oslo", "", "Rome"), resulting("", "cold"), resulting("", "warm")}, "0:cold 1:warm"},
+		"made-up ids":   {[2]string{}, []string{calling("x", "Oslo", "y", "Rome"), resulting("y", "warm"), resulting("x", "cold")}, "1:warm 0:cold"},
+		"an id is used again": {ab, []string{both, resulting("a", "cold"), resulting("b", "warm"), calling("a", "Lima"), resulting("a", "mild")},
+			"0:cold 1:warm"},
+	} {
+		if tr, parent, _ := chatEcho(c.ids, c.messages...); brief(tr.Answers(parent)) != c.want {
+			t.Errorf("%s: %q, want %q", name, brief(tr.Answers(parent)), c.want)
+		}
+	}
+}
+
+func TestAnswersPreferTheRunToItsForks(t *testing.T) {
+	tr := &Transcript{}
+	r := add(tr, opening(wire.Anthropic, "Weather?"), saying(wire.Anthropic, "", weather("a", "Oslo"), weather("b", "Rome")))
+	check := func(want string) {
+		t.Helper()
+		if got := brief(tr.Answers(r)); got != want {
+			t.Errorf("%q, want %q", got, want)
+		}
+	}
+	r.Outcomes = []Outcome{{}, {How: Ran, Content: "outcome"}}
+	check("1:outcome")
+	fork := func() {
+		tr.Add(&Round{Fork: true, Parent: r, Request: must(following(r.Request, r.Reply, "fork").WithText(0, "Edited"))})
+	}
+	fork()
+	check("0:fork")
+	child := add(tr, following(r.Request, r.Reply, "sent"), nil)
+	fork()
+	child.OriginalRequest, child.Request = child.Request, must(child.Request.WithResult(tr.Answers(r)[0].Ref, "edited", false))
+	check("0:edited")
+	if got := brief(AnswersIn(r, child.Unedited())); got != "0:sent" {
+		t.Errorf("unedited: %q", got)
+	}
+}
+
+func TestServerHistory(t *testing.T) {
+	tr, reply := &Transcript{}, saying(wire.Responses, "", weather("a", "Oslo"))
+	asking := func(member string) *wire.Request {
+		return wire.ReadRequest(wire.Responses, []byte(`{`+member+`,"input":[{"type":"function_call_output","call_id":"a","output":"cold"}]}`))
+	}
+	first := add(tr, asking(`"conversation":"c"`), reply)
+	add(tr, asking(`"conversation":"d"`), saying(wire.Responses, "other"))
+	failed := add(tr, asking(`"conversation":{"id":"c"}`), wire.NewError(wire.Responses, 500, "no"))
+	wantParent(t, "conversation", failed, first)
+	wantParent(t, "retry", add(tr, failed.Request, nil), first)
+	wantParent(t, "unknown id", add(tr, asking(`"previous_response_id":"?"`), nil), nil)
+	child := add(tr, asking(`"previous_response_id":`+quote(reply.ID)), nil)
+	wantParent(t, "previous_response_id", child, first)
+	if got := brief(tr.Answers(first)); got != "0:cold" || child.Fresh() != 0 {
+		t.Errorf("answers = %q, fresh = %d", got, child.Fresh())
+	}
+}
+
+func TestConversationsStayApart(t *testing.T) {
+	for _, api := range allAPIs {
+		tr := workload{api: api, conversations: 64, clock: true, marker: true}.run(64 * 4)
+		for i, r := range tr.Rounds[64:] {
+			wantParent(t, api.Name(), r, tr.Rounds[i])
+		}
+	}
+}
