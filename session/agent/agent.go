@@ -1,0 +1,227 @@
+// Package agent reads an agent file: the model and endpoint to use, the first
+// request, and how to run each tool.
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/tools/mcp"
+	"toolstep/transcripts/wire"
+)
+
+// DefaultMaxRounds is the round limit of an agent that sets none.
+const DefaultMaxRounds = 25
+
+// An Agent is an agent file with the flags applied.
+type Agent struct {
+	Path       string // "" when there is no file
+	Dir        string // the file's folder
+	Model      string
+	BaseURL    string // "" leaves it to the environment
+	API        string // "" means chat
+	APIKeyEnv  string
+	APIVersion string // Azure's
+	System     string
+	Prompt     string
+	Headers    map[string]string // with each ${VAR} still in place
+	Stream     bool
+	MaxRounds  int
+
+	body     string // the file, less the agent's own keys, if it is a request body
+	params   string // a JSON object, or ""
+	keyVars  []string
+	declared []declaration
+	servers  []server
+}
+
+// Overrides are the flags that beat an agent file. A zero value changes nothing.
+type Overrides struct {
+	Model, BaseURL, API, APIKeyEnv, Prompt string
+	ToolsFile                              string // its tools join the agent's, and replace those of the same name
+	Stream                                 *bool
+	MCP                                    []string // more servers: commands or URLs
+}
+
+// Load reads the agent file at path, or none if path is "". It runs nothing and
+// reads no environment. An error in a file starts with file:line:column.
+func Load(path string, o Overrides) (*Agent, error) {
+	a := &Agent{Path: path, MaxRounds: DefaultMaxRounds}
+	if path != "" {
+		if err := readFile(path, a.readAgent); err != nil {
+			return nil, err
+		}
+	}
+	if o.ToolsFile != "" {
+		if err := readFile(o.ToolsFile, a.readToolsFile); err != nil {
+			return nil, err
+		}
+	}
+	a.override(o)
+	if u, err := url.Parse(a.BaseURL); err == nil && a.API == "" && wire.ForPath(u.Path) != nil {
+		a.API = wire.ForPath(u.Path).Name()
+	}
+	if _, err := a.api(); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+func (a *Agent) override(o Overrides) {
+	a.keyVars = append(a.keyVars, a.APIKeyEnv, o.APIKeyEnv)
+	a.Model, a.Prompt = cmp.Or(o.Model, a.Model), cmp.Or(o.Prompt, a.Prompt)
+	a.BaseURL, a.API = cmp.Or(o.BaseURL, a.BaseURL), cmp.Or(o.API, a.API)
+	a.APIKeyEnv = cmp.Or(o.APIKeyEnv, a.APIKeyEnv)
+	if o.Stream != nil {
+		a.Stream = *o.Stream
+	}
+	for _, target := range o.MCP {
+		a.servers = append(a.servers, serverAt(target, ""))
+	}
+}
+
+func (a *Agent) api() (wire.API, error) { return wire.Named(cmp.Or(a.API, wire.Chat.Name())) }
+
+// ownKeys mean nothing to a provider, so they are taken out of a request body.
+var ownKeys = []string{"base_url", "api", "api_key_env", "api_version", "headers", "max_rounds", "params", "mcp"}
+
+// agentKeys are all the keys of a file that is not a request body.
+var agentKeys = append([]string{"model", "system", "prompt", "stream", "tools"}, ownKeys...)
+
+// requestKeys are the commonest of those that only a provider reads.
+var requestKeys = []string{
+	"temperature", "top_p", "max_tokens", "max_completion_tokens", "max_output_tokens", "seed", "stop",
+	"tool_choice", "parallel_tool_calls", "response_format", "reasoning", "reasoning_effort", "thinking", "store",
+}
+
+func (a *Agent) readAgent(d *document) {
+	root := d.root()
+	switch {
+	case root.IsArray():
+		d.fail(root, "this is a list, not an agent file: give a list of tools with --tools, or put messages under \"messages\"")
+		return
+	case !root.IsObject():
+		d.fail(root, "this is not an agent file, which starts like \"model: gpt-5.4\"")
+		return
+	}
+	isBody := root.Get("messages").Exists() || root.Get("input").Exists()
+	checkAgentKeys(d, root, isBody)
+	a.Dir = d.dir
+	a.Model, a.Stream = d.text(root, "model"), d.flag(root, "stream")
+	a.BaseURL, a.API = d.text(root, "base_url"), d.text(root, "api")
+	a.APIKeyEnv, a.APIVersion = d.text(root, "api_key_env"), d.text(root, "api_version")
+	a.Headers = d.headers(root)
+	a.MaxRounds = cmp.Or(d.count(root, "max_rounds"), a.MaxRounds)
+	if _, err := a.api(); err != nil {
+		d.fail(root.Get("api"), "%v", err)
+	}
+	a.readParams(d, d.object(root, "params"))
+	a.readTools(d, d.list(root, "tools"), isBody)
+	a.readServers(d, d.list(root, "mcp"))
+	if isBody {
+		a.readBody(d, root)
+	} else {
+		a.System, a.Prompt = d.text(root, "system"), d.text(root, "prompt")
+	}
+}
+
+func checkAgentKeys(d *document, root gjson.Result, isBody bool) {
+	for key := range root.ForEach {
+		switch {
+		case strings.EqualFold(strings.NewReplacer("_", "", "-", "").Replace(key.Str), "apikey"):
+			d.fail(key, "a key does not belong in this file: put it in an environment variable, and name that in api_key_env")
+		case !isBody && slices.Contains(requestKeys, key.Str):
+			d.fail(key, "%q is a parameter of the request: put it under params", key.Str)
+		}
+	}
+	if isBody {
+		d.checkSpelling(root, agentKeys)
+	} else {
+		d.checkKeys(root, agentKeys)
+	}
+}
+
+// readParams keeps params, and lets its model and stream count as the file's.
+func (a *Agent) readParams(d *document, params gjson.Result) {
+	if list := params.Get("tools"); list.Exists() {
+		d.fail(list, "tools do not go under params: move them to the top level")
+	}
+	a.params, a.Model = params.Raw, cmp.Or(d.text(params, "model"), a.Model)
+	if params.Get("stream").Exists() {
+		a.Stream = d.flag(params, "stream")
+	}
+}
+
+func (a *Agent) readBody(d *document, root gjson.Result) {
+	own := slices.Clone(ownKeys)
+	if root.Get("prompt").Type == gjson.String { // to Responses, an object there is a template
+		own, a.Prompt = append(own, "prompt"), d.text(root, "prompt")
+	}
+	a.API = cmp.Or(a.API, wire.Guess(d.json).Name())
+	if root.Get("system").Type == gjson.String && a.API != wire.Anthropic.Name() {
+		own, a.System = append(own, "system"), d.text(root, "system")
+	}
+	a.body = without(d.json, own)
+	if api, err := a.api(); err == nil {
+		if err := wire.ReadRequest(api, []byte(a.body)).Err; err != nil {
+			d.fail(root, "%v", err)
+		}
+	}
+}
+
+// A server is an MCP server before the environment has been read.
+type server struct {
+	mcp.Config
+	headers, env map[string]string
+}
+
+var serverKeys = []string{"name", "command", "args", "env", "url", "headers", "timeout", "confirm"}
+
+// serverAt returns the server at a URL, or behind a command.
+func serverAt(target, dir string) server {
+	if isURL(target) {
+		return server{Config: mcp.Config{URL: target}}
+	}
+	return server{Config: mcp.Config{Command: target, Dir: dir}}
+}
+
+func (a *Agent) readServers(d *document, entries []gjson.Result) {
+	for _, entry := range entries {
+		if entry.Type == gjson.String {
+			a.servers = append(a.servers, serverAt(entry.Str, d.dir))
+			continue
+		}
+		d.checkKeys(entry, serverKeys)
+		s := server{
+			Config: mcp.Config{
+				Name: d.text(entry, "name"), URL: d.url(entry), Command: d.text(entry, "command"), Dir: d.dir,
+				Timeout: d.duration(entry, "timeout"), Confirm: d.flag(entry, "confirm"),
+			},
+			headers: d.headers(entry), env: d.texts(entry, "env"),
+		}
+		for _, arg := range d.list(entry, "args") {
+			s.Args = append(s.Args, d.scalar(arg, "an argument"))
+		}
+		if (s.URL == "") == (s.Command == "") {
+			d.fail(entry, "an MCP server needs either a command or a url")
+		}
+		a.servers = append(a.servers, s)
+	}
+}
+
+func isURL(text string) bool {
+	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
+}
+
+// errorf returns an error that names the agent's file, if it has one.
+func (a *Agent) errorf(format string, args ...any) error {
+	if a.Path == "" {
+		return fmt.Errorf(format, args...)
+	}
+	return fmt.Errorf("%s: %w", a.Path, fmt.Errorf(format, args...))
+}

@@ -1,0 +1,136 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/tools"
+	"toolstep/transcripts/wire"
+)
+
+// A declaration is one entry of a list of tools.
+type declaration struct {
+	tools.Tool
+	raw    string // as written, less runnerKeys
+	inBody bool   // it stands in a request body, in an API's shape
+	runner
+}
+
+// A runner says how to run a tool, before the environment has been read.
+type runner struct {
+	result            *string
+	command, dir, url string
+	headers, env      map[string]string
+	timeout           time.Duration
+	confirm           bool
+}
+
+var (
+	runnerKeys = []string{"command", "url", "result", "timeout", "confirm", "headers", "env"}
+	toolKeys   = append([]string{"name", "description", "parameters", "strict"}, runnerKeys...)
+)
+
+// readToolsFile reads a list of tools, one tool, or the tools and MCP servers of
+// an agent file or a request body.
+func (a *Agent) readToolsFile(d *document) {
+	switch root := d.root(); {
+	case root.IsArray():
+		a.readTools(d, items(root), false)
+	case root.Get("tools").Exists() || root.Get("mcp").Exists():
+		d.checkSpelling(root, agentKeys)
+		a.readTools(d, d.list(root, "tools"), false)
+		a.readServers(d, d.list(root, "mcp"))
+	case root.Get("name").Exists() || root.Get("function").Exists():
+		a.readTools(d, []gjson.Result{root}, false)
+	default:
+		d.fail(root, `found no tools: write a list of them, alone or under "tools"`)
+	}
+}
+
+// readTools adds a file's tools. One that an earlier file declared is replaced,
+// or only gets a new runner if nothing but its name is declared here.
+func (a *Agent) readTools(d *document, entries []gjson.Result, inBody bool) {
+	earlier := len(a.declared)
+	seen := map[string]bool{}
+	for _, entry := range entries {
+		t := readDeclaration(d, entry)
+		t.inBody = t.inBody && inBody
+		if seen[t.Name] && t.Kind != tools.Other && !inBody {
+			d.fail(entry, "the tool %q is declared twice: rename or remove one", t.Name)
+		}
+		seen[t.Name] = true
+		switch i := slices.IndexFunc(a.declared[:earlier], func(e declaration) bool { return e.Name == t.Name }); {
+		case i < 0:
+			a.declared = append(a.declared, t)
+		case t.Tool == tools.Tool{Name: t.Name}:
+			a.declared[i].runner = t.runner
+		default:
+			a.declared[i] = t
+		}
+	}
+}
+
+func readDeclaration(d *document, entry gjson.Result) declaration {
+	if !entry.IsObject() {
+		d.fail(entry, "a tool is written with keys and values, as in {name: get_time}")
+		return declaration{}
+	}
+	tool, named := wire.ReadTool(entry.Raw)
+	if tool.Kind == tools.Other {
+		if entry.Get("command").Exists() || entry.Get("result").Exists() || entry.Get("parameters").Exists() && entry.Get("name").Exists() {
+			d.fail(entry.Get("type"), `a tool that toolstep runs has the type "function", or none`)
+		}
+		return declaration{Tool: tool, raw: entry.Raw}
+	}
+	heading := entry // the object with the name, which Chat Completions nests
+	for _, key := range []string{"function", "custom"} {
+		if inner := entry.Get(key); inner.IsObject() {
+			heading = inner
+			checkNested(d, entry, key)
+		}
+	}
+	shaped := heading.Index != entry.Index || entry.Get("type").Exists() || entry.Get("input_schema").Exists()
+	if shaped {
+		d.checkSpelling(entry, toolKeys)
+	} else {
+		d.checkKeys(entry, toolKeys)
+	}
+	if !named {
+		d.fail(entry, "this tool has no name: add one, as text")
+	}
+	tool.Description, tool.Strict = d.text(heading, "description"), d.flag(heading, "strict")
+	d.object(heading, "parameters")
+	d.object(heading, "input_schema")
+	return declaration{Tool: tool, raw: without(entry.Raw, runnerKeys), inBody: shaped, runner: readRunner(d, entry)}
+}
+
+// checkNested keeps a runner from going to the provider as part of the declaration.
+func checkNested(d *document, entry gjson.Result, key string) {
+	d.checkSpelling(entry.Get(key), toolKeys)
+	for inner := range entry.Get(key).ForEach {
+		if slices.Contains(runnerKeys, inner.Str) {
+			d.fail(inner, "%q goes beside %q, not inside it", inner.Str, key)
+		}
+	}
+}
+
+func readRunner(d *document, entry gjson.Result) runner {
+	r := runner{
+		command: d.text(entry, "command"), dir: d.dir, url: d.url(entry),
+		headers: d.headers(entry), env: d.texts(entry, "env"),
+		timeout: d.duration(entry, "timeout"), confirm: d.flag(entry, "confirm"),
+	}
+	if result := entry.Get("result"); result.Type == gjson.JSON {
+		r.result = new(result.Get("@ugly").Raw)
+	} else if result.Exists() {
+		r.result = new(d.scalar(result, "result"))
+	}
+	given := slices.DeleteFunc([]string{"command", "url", "result"}, func(key string) bool { return !entry.Get(key).Exists() })
+	if len(given) > 1 {
+		d.fail(entry.Get(given[1]), "this tool has %s: keep one", strings.Join(given, " and "))
+	}
+	return r
+}

@@ -1,0 +1,158 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"toolstep/transcripts/wire"
+)
+
+// An Endpoint is where requests go, and with what credentials.
+type Endpoint struct {
+	API        wire.API
+	BaseURL    string // what API.Path follows
+	Key        string // "" when none is sent
+	APIVersion string // Azure's
+	Header     http.Header
+	Hint401    string   // what to do if the endpoint refuses the credentials
+	Secrets    []string // the key, and the credentials in Header
+}
+
+// A provider is a maker of APIs, whose SDKs read two environment variables.
+type provider struct{ name, baseURL, baseVar, keyVar string }
+
+var (
+	openAI    = provider{"OpenAI", "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY"}
+	anthropic = provider{"Anthropic", "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"}
+	providers = []provider{openAI, anthropic}
+)
+
+// hosts reports whether base is at the provider itself.
+func (p provider) hosts(base *url.URL) bool {
+	official, _ := url.Parse(p.baseURL)
+	return base.Scheme == official.Scheme && strings.TrimSuffix(base.Host, ":443") == official.Host
+}
+
+// Endpoint settles where requests go. A provider's usual key goes only to that
+// provider or to the address in its usual variable; any other endpoint gets a
+// key only through APIKeyEnv.
+func (a *Agent) Endpoint(getenv func(string) string) (Endpoint, error) {
+	api, err := a.api()
+	if err != nil {
+		return Endpoint{}, err
+	}
+	maker := openAI
+	if api == wire.Anthropic {
+		maker = anthropic
+	}
+	base, err := a.baseURL(api, maker, getenv)
+	if err != nil {
+		return Endpoint{}, err
+	}
+	keyVar, needed := a.keyVar(base, api, maker, getenv)
+	e := Endpoint{API: api, APIVersion: a.APIVersion}
+	if keyVar != "" {
+		e.Key = strings.TrimSpace(getenv(keyVar))
+	}
+	if e.Header, err = expandHeaders(a.Headers, getenv, keyVar); err != nil {
+		return Endpoint{}, a.errorf("%w", err)
+	}
+	if password, ok := base.User.Password(); ok {
+		e.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(base.User.Username()+":"+password)))
+	}
+	base.User = nil
+	e.BaseURL, e.Secrets = base.String(), credentials(e.Header)
+	switch {
+	case e.Key != "":
+		e.Secrets = append(e.Secrets, e.Key)
+		e.Hint401 = fmt.Sprintf("The key came from %s: check that it is valid for %s.", keyVar, base.Host)
+	case a.APIKeyEnv != "" || needed && len(e.Secrets) == 0:
+		return Endpoint{}, a.missingKey(keyVar, base)
+	case len(e.Secrets) > 0:
+		e.Hint401 = "The credentials came from headers: check that they are valid for " + base.Host + "."
+	case keyVar != "":
+		e.Hint401 = fmt.Sprintf("No key was sent: set %s, or name another variable with --api-key-env.", keyVar)
+	default:
+		e.Hint401 = fmt.Sprintf("No key was sent, since %s goes only to %s or to %s: "+
+			"name the variable that holds this endpoint's key with --api-key-env or api_key_env.", maker.keyVar, maker.name, maker.baseVar)
+	}
+	return e, nil
+}
+
+func (a *Agent) baseURL(api wire.API, maker provider, getenv func(string) string) (*url.URL, error) {
+	given, err := expandOutgoing(a.BaseURL, getenv, "")
+	if err != nil {
+		return nil, a.errorf("base_url: %w", err)
+	}
+	from := "the base URL"
+	if given == "" {
+		given, from = strings.TrimSpace(getenv(maker.baseVar)), maker.baseVar
+	}
+	if given == "" && a.APIVersion != "" {
+		return nil, a.errorf("api_version is for Azure, which needs a base_url such as https://NAME.openai.azure.com")
+	}
+	base, err := parseBase(cmp.Or(given, maker.baseURL), api)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", from, err)
+	}
+	if a.APIVersion != "" {
+		base.Path = strings.TrimSuffix(base.Path, "/openai") // the client adds it
+	}
+	return base, nil
+}
+
+// parseBase reads a base URL, less whatever part of the API's own path it ends
+// with. Its errors do not quote the URL, which may hold a credential.
+func parseBase(text string, api wire.API) (*url.URL, error) {
+	base, err := url.Parse(text)
+	switch {
+	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
+		return nil, errors.New("must be an http:// or https:// address, such as http://localhost:11434/v1")
+	case base.RawQuery != "" || base.Fragment != "":
+		return nil, errors.New("cannot have a query: give a key with api_key_env, and Azure's version with api_version")
+	}
+	base.Host = strings.ToLower(base.Host)
+	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), api.Path())
+	if strings.HasPrefix(api.Path(), "/v1/") {
+		base.Path = strings.TrimSuffix(base.Path, "/v1")
+	}
+	return base, nil
+}
+
+// keyVar returns the variable whose key may go to base, if any, and whether base
+// is known to need a key.
+func (a *Agent) keyVar(base *url.URL, api wire.API, maker provider, getenv func(string) string) (name string, needed bool) {
+	if a.APIKeyEnv != "" {
+		return a.APIKeyEnv, true
+	}
+	if i := slices.IndexFunc(providers, func(p provider) bool { return p.hosts(base) }); i >= 0 {
+		return providers[i].keyVar, true
+	}
+	usual, err := parseBase(strings.TrimSpace(getenv(maker.baseVar)), api)
+	if a.BaseURL == "" || err == nil && usual.String() == base.String() {
+		return maker.keyVar, false
+	}
+	return "", strings.HasSuffix(base.Hostname(), ".openai.azure.com")
+}
+
+// variableName matches what is surely a variable's name, and not a key given in its place.
+var variableName = regexp.MustCompile(`^([A-Z_][A-Z\d]{0,15}(_[A-Z\d]{0,15})*|[A-Za-z_]\w{0,19})$`)
+
+func (a *Agent) missingKey(keyVar string, base *url.URL) error {
+	switch {
+	case keyVar == "":
+		return fmt.Errorf("%s needs a key: name the variable that holds it with --api-key-env or api_key_env", base.Host)
+	case a.APIKeyEnv == "":
+		return fmt.Errorf("%s needs a key: set %s, or choose another endpoint with --base-url (toolstep demo needs neither)", base.Host, keyVar)
+	case !variableName.MatchString(keyVar):
+		return a.errorf("api_key_env takes the name of an environment variable, such as MY_API_KEY, not the key itself")
+	}
+	return fmt.Errorf("%s is not set: put the key for %s in it", keyVar, base.Host)
+}

@@ -1,0 +1,108 @@
+package agent
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	reference        = regexp.MustCompile(`\$\{(\w+)\}`)
+	credentialHeader = regexp.MustCompile(`(?i)auth|key|token|secret|cookie`)
+)
+
+// expand replaces each ${VAR} in text. A variable that is not set is an error.
+func expand(text string, getenv func(string) string) (expanded string, err error) {
+	expanded = reference.ReplaceAllStringFunc(text, func(ref string) string {
+		name := ref[2 : len(ref)-1]
+		value := strings.TrimSpace(getenv(name))
+		if value == "" {
+			err = fmt.Errorf("the environment variable %s is not set", name)
+		}
+		return value
+	})
+	return expanded, err
+}
+
+// expandOutgoing is expand for text that is sent to a host. It refuses the key
+// of a provider, unless that is allowed.
+func expandOutgoing(text string, getenv func(string) string, allowed string) (string, error) {
+	for _, p := range providers {
+		if p.keyVar != allowed && strings.Contains(text, "${"+p.keyVar+"}") {
+			return "", fmt.Errorf("%s goes only to %s or to %s: keep this host's key in a variable of its own", p.keyVar, p.name, p.baseVar)
+		}
+	}
+	return expand(text, getenv)
+}
+
+func expandHeaders(headers map[string]string, getenv func(string) string, allowed string) (http.Header, error) {
+	expanded := http.Header{}
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		value, err := expandOutgoing(headers[name], getenv, allowed)
+		if err != nil {
+			return nil, fmt.Errorf("header %s: %w", name, err)
+		}
+		expanded.Set(name, strings.TrimSpace(value))
+	}
+	return expanded, nil
+}
+
+// credentials returns the values of the headers that hold one, less any scheme.
+func credentials(header http.Header) []string {
+	var found []string
+	for name := range header {
+		if words := strings.Fields(header.Get(name)); len(words) > 0 && credentialHeader.MatchString(name) {
+			found = append(found, words[len(words)-1])
+		}
+	}
+	return found
+}
+
+// otherKeyVars hold a model's key for some SDK, though toolstep does not read them.
+var otherKeyVars = []string{"AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN", "OPENAI_ADMIN_KEY", "ANTHROPIC_AUTH_TOKEN"}
+
+// toolEnvironment returns this process's environment without the model's keys,
+// under their own names or any other.
+func (a *Agent) toolEnvironment(secrets []string) []string {
+	names := slices.Concat(otherKeyVars, a.keyVars, []string{a.APIKeyEnv, openAI.keyVar, anthropic.keyVar})
+	for name, value := range a.Headers {
+		for _, ref := range reference.FindAllStringSubmatch(value, -1) {
+			if credentialHeader.MatchString(name) {
+				names = append(names, ref[1])
+			}
+		}
+	}
+	secrets = slices.Clone(secrets)
+	for _, name := range names {
+		secrets = append(secrets, strings.TrimSpace(os.Getenv(name)))
+	}
+	kept := []string{} // not nil, which would mean everything
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		// A short key is a placeholder such as "ollama", which PATH may well hold.
+		holds := func(secret string) bool {
+			return len(secret) >= 16 && strings.Contains(value, secret) || len(secret) >= 8 && value == secret
+		}
+		if !slices.ContainsFunc(secrets, holds) && !slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) }) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
+// withVariables returns env with the variables that the agent file adds.
+func withVariables(env []string, added map[string]string) ([]string, error) {
+	env = slices.Clone(env)
+	for _, name := range slices.Sorted(maps.Keys(added)) {
+		value, err := expand(added[name], os.Getenv)
+		if err != nil {
+			return nil, fmt.Errorf("env %s: %w", name, err)
+		}
+		env = append(env, name+"="+value)
+	}
+	return env, nil
+}

@@ -1,0 +1,111 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"toolstep/tools"
+	"toolstep/tools/mcp"
+	"toolstep/transcripts/wire"
+)
+
+// A Toolset is an agent's tools, ready to run.
+type Toolset struct {
+	Bindings []tools.Binding
+
+	servers []*mcp.Server
+}
+
+// Start binds the agent's tools and starts its MCP servers, which run until
+// Close or the end of ctx. No child inherits the model's keys or any of secrets.
+func (a *Agent) Start(ctx context.Context, secrets ...string) (*Toolset, error) {
+	env := a.toolEnvironment(secrets)
+	set := &Toolset{}
+	var names []string
+	for _, t := range a.declarations() {
+		names = append(names, t.Name)
+		if t.Kind == tools.Other {
+			continue
+		}
+		runner, err := t.start(env)
+		if err != nil {
+			return nil, a.errorf("tool %s: %w", t.Name, err)
+		}
+		set.Bindings = append(set.Bindings, tools.Binding{Tool: t.Tool, Runner: runner, Confirm: t.confirm})
+	}
+	if err := set.connect(ctx, a.servers, env); err != nil {
+		_ = set.Close()
+		return nil, err
+	}
+	set.Bindings = append(set.Bindings, mcp.Bind(set.servers, names)...)
+	return set, nil
+}
+
+// declarations adds to the listed tools those that a request body declares in
+// other ways, such as in a namespace.
+func (a *Agent) declarations() []declaration {
+	all := slices.Clone(a.declared)
+	if api, err := a.api(); err == nil && a.body != "" {
+		for _, tool := range wire.ReadRequest(api, []byte(a.body)).Tools {
+			if !slices.ContainsFunc(all, func(t declaration) bool { return t.Name == tool.Name }) {
+				all = append(all, declaration{Tool: tool})
+			}
+		}
+	}
+	return all
+}
+
+// start returns nil for a tool whose result a person types.
+func (r runner) start(env []string) (tools.Runner, error) {
+	switch {
+	case r.result != nil:
+		return tools.Fixed(*r.result), nil
+	case r.command != "":
+		env, err := withVariables(env, r.env)
+		return tools.Command{Line: r.command, Dir: r.dir, Env: env, Timeout: r.timeout}, err
+	case r.url != "":
+		url, urlErr := expandOutgoing(r.url, os.Getenv, "")
+		header, err := expandHeaders(r.headers, os.Getenv, "")
+		return tools.HTTP{URL: url, Header: header, Timeout: r.timeout}, cmp.Or(urlErr, err)
+	}
+	return nil, nil
+}
+
+// connect starts servers side by side, and returns the first one's error.
+func (s *Toolset) connect(ctx context.Context, servers []server, env []string) error {
+	s.servers = make([]*mcp.Server, len(servers))
+	errs := make([]error, len(servers))
+	var wg sync.WaitGroup
+	for i, server := range servers {
+		wg.Go(func() { s.servers[i], errs[i] = server.connect(ctx, env) })
+	}
+	wg.Wait()
+	return cmp.Or(errs...)
+}
+
+func (s server) connect(ctx context.Context, env []string) (*mcp.Server, error) {
+	var urlErr, headerErr, envErr error
+	s.URL, urlErr = expandOutgoing(s.URL, os.Getenv, "")
+	s.Header, headerErr = expandHeaders(s.headers, os.Getenv, "")
+	s.Env, envErr = withVariables(env, s.env)
+	if err := cmp.Or(urlErr, headerErr, envErr); err != nil {
+		return nil, fmt.Errorf("MCP server: %w", err)
+	}
+	return mcp.Connect(ctx, s.Config)
+}
+
+// Close ends the MCP servers. The error is always nil.
+func (s *Toolset) Close() error {
+	var wg sync.WaitGroup
+	for _, server := range s.servers {
+		if server != nil {
+			wg.Go(server.Close)
+		}
+	}
+	wg.Wait()
+	return nil
+}

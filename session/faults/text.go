@@ -1,0 +1,118 @@
+package faults
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"toolstep/tools"
+	"toolstep/tools/schema"
+	"toolstep/transcripts/wire"
+)
+
+// onText makes a spoiler of a function from a JSON object to other text, which
+// returns its argument when the object has nothing for it to work on.
+func onText(spoil func(object string) string) spoiler {
+	return onValues(func(a arguments) (string, error) {
+		if text := spoil(a.text); text != a.text {
+			return text, nil
+		}
+		return "", errors.New("the call has no arguments")
+	})
+}
+
+// onValues makes a spoiler of a function that rewrites a call's arguments.
+func onValues(spoil func(arguments) (string, error)) spoiler {
+	return func(r *wire.Reply, i int, tool tools.Tool) (*wire.Reply, error) {
+		text := cmp.Or(strings.TrimSpace(r.Calls[i].Arguments), "{}")
+		switch {
+		case r.Calls[i].Custom:
+			return nil, errors.New("a custom tool takes free text")
+		case schema.Syntax(text) != nil || text[0] != '{':
+			return nil, errors.New("the arguments are malformed already")
+		}
+		text, err := spoil(arguments{text, tool.Schema})
+		if err != nil {
+			return nil, err
+		}
+		spoilt, err := r.WithArguments(i, text)
+		if err == nil && spoilt.Calls[i].Arguments != text {
+			return nil, errors.New("clients of this API would read it as " + spoilt.Calls[i].Arguments)
+		}
+		return spoilt, err
+	}
+}
+
+// truncated cuts text in the middle of its last value, or else of itself.
+func truncated(text string) string {
+	cut := len(text) / 2
+	if schema.Syntax(text) == nil {
+		for _, value := range gjson.Parse(text).ForEach {
+			cut = value.Index + len(value.Raw)/2
+		}
+	}
+	for cut > 0 && !utf8.RuneStart(text[cut]) {
+		cut--
+	}
+	return text[:cut]
+}
+
+func empty(string) string { return "" }
+
+func fenced(object string) string { return "```json\n" + object + "\n```" }
+
+func singleQuotes(object string) string { return python(gjson.Parse(object)) }
+
+// python writes a value as Python's repr does.
+func python(value gjson.Result) string {
+	switch value.Type {
+	case gjson.Null:
+		return "None"
+	case gjson.True:
+		return "True"
+	case gjson.False:
+		return "False"
+	case gjson.Number:
+		return value.Raw
+	case gjson.String:
+		quoted := strconv.Quote(value.Str)
+		return "'" + strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `'`, `\'`).Replace(quoted[1:len(quoted)-1]) + "'"
+	}
+	var items []string
+	for key, item := range value.ForEach {
+		if value.IsObject() {
+			items = append(items, python(key)+": "+python(item))
+		} else {
+			items = append(items, python(item))
+		}
+	}
+	if items == nil {
+		return value.Raw
+	}
+	return value.Raw[:1] + strings.Join(items, ", ") + value.Raw[len(value.Raw)-1:]
+}
+
+func trailingComma(object string) string {
+	open := strings.TrimSpace(object[:len(object)-1])
+	if open == "{" {
+		return object
+	}
+	return open + "," + object[len(open):]
+}
+
+func concatenated(object string) string { return object + object }
+
+func doubleEncoded(object string) string { return quote(object) }
+
+// notAnObject gives the values by position.
+func notAnObject(object string) string { return gjson.Get(object, "@values").Raw }
+
+func quote(text string) string {
+	quoted, _ := jsontext.AppendQuote(nil, text) // invalid UTF-8 is replaced
+	return string(quoted)
+}

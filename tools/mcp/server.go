@@ -1,0 +1,169 @@
+// Package mcp runs the tools of Model Context Protocol servers, over standard
+// input and output or streamable HTTP.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"toolstep/tools"
+	"toolstep/tools/schema"
+)
+
+// startTimeout leaves time for a command such as npx to download its server.
+const startTimeout = 60 * time.Second
+
+// A Config says how to reach a server: by URL if there is one, else by Command.
+type Config struct {
+	Name    string // for messages, and for tools whose names clash; optional
+	URL     string
+	Header  http.Header
+	Command string   // a line for the shell or, with Args, a program
+	Args    []string // optional
+	Dir     string
+	Env     []string      // the whole environment; nil means this process's
+	Timeout time.Duration // of one call; zero means tools.DefaultTimeout
+	Confirm bool          // ask before each call
+}
+
+// label names the server in messages, without the parts of a URL that may be secret.
+func (c Config) label() string {
+	if u, err := url.Parse(c.URL); err == nil && c.URL != "" {
+		return cmp.Or(c.Name, u.Host)
+	}
+	return cmp.Or(c.Name, strings.Join(append([]string{c.Command}, c.Args...), " "))
+}
+
+// A link carries messages to one server.
+type link interface {
+	sdk.Transport
+	// explain returns err with what the server said about it, if anything.
+	explain(err error) error
+	close()
+}
+
+// A Server is a connection to a running server, and its tools.
+type Server struct {
+	config  Config
+	link    link
+	session *sdk.ClientSession
+	tools   []tools.Tool // by the server's own names
+}
+
+// Connect starts or reaches a server and lists its tools. A server that it
+// started runs until Close, or until ctx ends.
+func Connect(ctx context.Context, config Config) (*Server, error) {
+	s := &Server{config: config}
+	if err := s.connect(ctx); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("MCP server %q did not start: %w", config.label(), err)
+	}
+	return s, nil
+}
+
+func (s *Server) connect(ctx context.Context) (err error) {
+	heard := &tap{}
+	defer heard.stop()
+	if s.config.URL != "" {
+		s.link = newHTTPLink(s.config, heard)
+	} else if s.link, err = startStdioLink(ctx, s.config, heard); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("it gave no answer in %v", startTimeout))
+	defer cancel()
+	client := sdk.NewClient(&sdk.Implementation{Name: "toolstep", Version: "1"},
+		&sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+	if s.session, err = client.Connect(ctx, s.link, nil); err == nil {
+		err = s.list(ctx, heard)
+	}
+	if err != nil {
+		return s.link.explain(cmp.Or(context.Cause(ctx), err))
+	}
+	return nil
+}
+
+func (s *Server) list(ctx context.Context, heard *tap) error {
+	var listed []*sdk.Tool
+	for tool, err := range s.session.Tools(ctx, nil) {
+		if err != nil {
+			return err
+		}
+		listed = append(listed, tool)
+	}
+	written := heard.schemas()
+	for _, tool := range listed {
+		text, ok := written[tool.Name]
+		if !ok && tool.InputSchema != nil {
+			encoded, _ := json.Marshal(tool.InputSchema) // it was read from JSON
+			text = string(encoded)
+		}
+		s.tools = append(s.tools, tools.Tool{Name: tool.Name, Description: tool.Description, Schema: text})
+	}
+	return nil
+}
+
+// Close ends the connection, and the server's process tree if it has one.
+func (s *Server) Close() {
+	if s.link != nil {
+		s.link.close()
+	}
+	if s.session != nil {
+		_ = s.session.Close() // nothing more is wanted from the server
+	}
+}
+
+// A runner calls one tool by the server's own name for it.
+type runner struct {
+	server *Server
+	name   string
+}
+
+func (r runner) Run(ctx context.Context, arguments string) (string, error) {
+	arguments = cmp.Or(strings.TrimSpace(arguments), "{}")
+	if p := schema.Syntax(arguments); p != nil {
+		return "", fmt.Errorf("MCP cannot carry arguments that are not JSON (%s)", p.Cause)
+	}
+	ctx, cancel := tools.WithTimeout(ctx, r.server.config.Timeout)
+	defer cancel()
+	result, err := r.call(ctx, arguments)
+	if err != nil {
+		return "", cmp.Or(context.Cause(ctx), fmt.Errorf("the tool's MCP server failed: %w", r.server.link.explain(err)))
+	}
+	switch text := resultText(result); {
+	case len(text) > tools.MaxResult:
+		return "", tools.ErrTooLarge
+	case result.IsError:
+		return "", errors.New(cmp.Or(text, "the tool failed without saying why"))
+	default:
+		return text, nil
+	}
+}
+
+// call returns when ctx ends, which the SDK does not while it is writing to a
+// server that has stopped reading.
+func (r runner) call(ctx context.Context, arguments string) (*sdk.CallToolResult, error) {
+	var (
+		result *sdk.CallToolResult
+		done   = make(chan error, 1)
+	)
+	go func() {
+		var err error
+		result, err = r.server.session.CallTool(ctx, &sdk.CallToolParams{Name: r.name, Arguments: json.RawMessage(arguments)})
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
