@@ -27,7 +27,7 @@ func (h HTTP) Run(ctx context.Context, arguments string) (string, error) {
 	defer cancel()
 	resp, err := h.post(ctx, arguments)
 	if err != nil {
-		return "", RequestError(ctx, "the tool cannot be reached", err)
+		return "", requestError(ctx, "the tool cannot be reached", err)
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode/100 != 2 {
@@ -37,7 +37,7 @@ func (h HTTP) Run(ctx context.Context, arguments string) (string, error) {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, MaxResult+1))
 	switch {
 	case err != nil:
-		return "", RequestError(ctx, "the tool's answer broke off", err)
+		return "", requestError(ctx, "the tool's answer broke off", err)
 	case len(body) > MaxResult:
 		return "", ErrTooLarge
 	}
@@ -79,9 +79,9 @@ func (h withHeader) RoundTrip(req *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(req)
 }
 
-// RequestError explains a failed request by why ctx ended, if it has. It leaves
+// requestError explains a failed request by why ctx ended, if it has. It leaves
 // out the URL, which may hold a credential.
-func RequestError(ctx context.Context, what string, err error) error {
+func requestError(ctx context.Context, what string, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

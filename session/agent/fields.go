@@ -39,8 +39,8 @@ func (d *document) checkKeys(object gjson.Result, known []string) {
 	}
 }
 
-// checkSpelling refuses a key that is repeated or nearly a known one. It is for
-// objects that may also hold any key of a provider's.
+// checkSpelling refuses a key that is repeated or nearly a known one that is
+// absent. It is for objects that may also hold any key of a provider's.
 func (d *document) checkSpelling(object gjson.Result, known []string) {
 	seen := map[string]bool{}
 	for key := range object.ForEach {
@@ -48,7 +48,7 @@ func (d *document) checkSpelling(object gjson.Result, known []string) {
 			d.fail(key, "%q is given twice: keep one", key.Str)
 		}
 		seen[key.Str] = true
-		if meant := tools.Nearest(key.Str, known); meant != "" && meant != key.Str {
+		if meant := tools.Nearest(key.Str, known); meant != "" && !object.Get(meant).Exists() {
 			d.fail(key, "unknown key %q: did you mean %q?", key.Str, meant)
 		}
 	}

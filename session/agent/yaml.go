@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -55,6 +56,7 @@ var yamlFixes = [][2]string{
 	{"cannot start any token", "indent with spaces, and put text that starts with a symbol in quotes"},
 	{"escape", "put text that holds backslashes in single quotes"},
 	{"hexadecimal", "put text that holds backslashes in single quotes"},
+	{"unexpected end of stream", "close the quote"},
 	{"did not find expected", "check the indentation, brackets and quotes up to here"},
 }
 
@@ -62,6 +64,9 @@ func (d *document) failYAML(err error) {
 	place, message := source{line: 1, column: 1}, err.Error()
 	if e, ok := errors.AsType[*yaml.LoadError](err); ok {
 		place, message = source{line: max(e.Mark.Line, 1), column: max(e.Mark.Column, 1)}, e.Message
+		if from := e.ContextMark.Line; from > 0 && from < place.line {
+			message += fmt.Sprintf(" (%s from line %d)", e.ContextMsg, from)
+		}
 	}
 	if i := slices.IndexFunc(yamlFixes, func(fix [2]string) bool { return strings.Contains(message, fix[0]) }); i >= 0 {
 		message += ": " + yamlFixes[i][1]
@@ -122,12 +127,20 @@ func (c *converter) value(n *yaml.Node, key string, depth int) {
 		}
 		c.out = append(c.out, ']')
 	default:
-		// In a schema, `type: [string, null]` names the type "null".
-		if text := literal(n.Value); isPlain(n) && text != "" && (key != "type" || n.Value != "null") {
-			c.out = append(c.out, text...)
-		} else {
-			c.quote(n.Value)
-		}
+		c.scalar(n, key)
+	}
+}
+
+func (c *converter) scalar(n *yaml.Node, key string) {
+	switch text := literal(n.Value); {
+	case isPlain(n) && numberSign.MatchString(n.LineComment):
+		c.failAt(sourceOf(n), "YAML takes %q for a comment: put the whole text in quotes, or a space after the #", n.LineComment)
+	case !isPlain(n) || text == "":
+		c.quote(n.Value)
+	case key == "type" && n.Value == "null": // in a schema, as in `type: [string, null]`
+		c.quote(n.Value)
+	default:
+		c.out = append(c.out, text...)
 	}
 }
 
@@ -142,8 +155,9 @@ func (c *converter) quote(text string) {
 }
 
 var (
-	number   = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
-	fraction = regexp.MustCompile(`^-?\.\d+$`)
+	numberSign = regexp.MustCompile(`^#\d`) // as in "order #481516"
+	number     = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
+	fraction   = regexp.MustCompile(`^-?\.\d+$`)
 )
 
 // literal returns the JSON for an unquoted scalar, or "" if it is text.

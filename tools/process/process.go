@@ -8,12 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
-	"time"
 )
-
-// drainTime is how long Wait goes on reading output once the tree has ended.
-// Only a process that escaped the tree can hold a pipe open for that long.
-const drainTime = time.Second
 
 // A Cmd is a command and all its descendants. Use its own Start, Wait and Run:
 // Output and CombinedOutput would go round them.
@@ -22,7 +17,7 @@ type Cmd struct {
 
 	mu      sync.Mutex
 	tree    *tree // nil unless running
-	readers []*os.File
+	outputs []*output
 	copying sync.WaitGroup
 }
 
@@ -67,13 +62,14 @@ func (c *Cmd) pipeOutput() (writers []*os.File, err error) {
 		if err != nil {
 			return writers, err
 		}
-		c.readers, writers, *stream = append(c.readers, r), append(writers, w), w
+		out := &output{pipe: r}
+		c.outputs, writers, *stream = append(c.outputs, out), append(writers, w), w
 		if shared {
 			c.Stderr = w
 		}
 		c.copying.Go(func() {
 			defer r.Close()
-			_, _ = io.Copy(destination, r) // a writer that fails knows why
+			_, _ = io.Copy(destination, out) // a writer that fails knows why
 		})
 	}
 	return writers, nil
@@ -84,12 +80,9 @@ func (c *Cmd) pipeOutput() (writers []*os.File, err error) {
 func (c *Cmd) Wait() error {
 	err := c.Cmd.Wait()
 	c.kill()
-	giveUp := time.AfterFunc(drainTime, func() {
-		for _, r := range c.readers {
-			r.Close()
-		}
-	})
-	defer giveUp.Stop()
+	for _, out := range c.outputs {
+		out.end()
+	}
 	c.copying.Wait()
 	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil // it succeeded without reading all its input

@@ -1,0 +1,122 @@
+//go:build unix
+
+package process
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+// watch gives cmd a pipe, as descriptor 3, that every descendant inherits. It
+// returns a function that waits for a line on it, and one that waits until no
+// process holds it any more.
+func watch(t *testing.T, cmd *Cmd) (ready, gone func()) {
+	t.Helper()
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { r.Close() })
+	cmd.ExtraFiles = []*os.File{w}
+	if err := r.SetReadDeadline(time.Now().Add(10 * time.Second)); err != nil {
+		t.Fatal(err)
+	}
+	lines := bufio.NewReader(r)
+	ready = func() {
+		if _, err := lines.ReadString('\n'); err != nil {
+			t.Fatal(err)
+		}
+	}
+	gone = func() {
+		w.Close()
+		if _, err := io.ReadAll(lines); err != nil {
+			t.Errorf("a descendant is still running: %v", err)
+		}
+	}
+	return ready, gone
+}
+
+func TestCancelEndsTheTree(t *testing.T) {
+	for name, line := range map[string]string{
+		"children":             `trap "" TERM; sleep 30 & (sleep 30 & echo >&3; wait) & wait`,
+		"in their own session": `setsid sh -c 'echo >&3; sleep 30' & wait`,
+		"orphaned too":         `(setsid sh -c 'sleep 30 & echo >&3' &); sleep 30`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			if _, err := exec.LookPath("setsid"); err != nil && strings.Contains(line, "setsid") {
+				t.Skip(err)
+			}
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			cmd := Shell(ctx, line)
+			cmd.Stdout = io.Discard
+			ready, gone := watch(t, cmd)
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			ready()
+			cancel()
+			if cmd.Wait() == nil {
+				t.Error("a killed command succeeded")
+			}
+			gone()
+		})
+	}
+}
+
+func TestWaitEndsLeftoversAndKeepsOutput(t *testing.T) {
+	var out strings.Builder
+	cmd := Shell(t.Context(), `sleep 30 & echo one; echo two >&2; exit 3`)
+	cmd.Stdout, cmd.Stderr = &out, &out
+	_, gone := watch(t, cmd)
+	if err := cmd.Run(); err == nil || cmd.ProcessState.ExitCode() != 3 || out.String() != "one\ntwo\n" {
+		t.Errorf("got %q, %v", out.String(), err)
+	}
+	gone()
+}
+
+// A slowWriter takes longer over its first write than drainTime.
+type slowWriter struct{ written int }
+
+func (w *slowWriter) Write(p []byte) (int, error) {
+	if w.written == 0 {
+		time.Sleep(drainTime + 200*time.Millisecond)
+	}
+	w.written += len(p)
+	return len(p), nil
+}
+
+func TestSlowWriterLosesNothing(t *testing.T) {
+	var out slowWriter
+	cmd := Shell(t.Context(), `head -c 40000 /dev/zero`)
+	cmd.Stdout = &out
+	if err := cmd.Run(); err != nil || out.written != 40000 {
+		t.Errorf("got %d bytes, %v", out.written, err)
+	}
+}
+
+func TestStartFails(t *testing.T) {
+	cmd := Command(t.Context(), "toolstep-no-such-program")
+	cmd.Stdout = io.Discard
+	if err := cmd.Run(); err == nil || !strings.Contains(err.Error(), "not found") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTailKeepsTheEnd(t *testing.T) {
+	var tail Tail
+	for _, text := range []string{strings.Repeat("a", tailSize), "\xffend\n"} {
+		if _, err := io.WriteString(&tail, text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := tail.String(), "…"+strings.Repeat("a", tailSize-5)+"\uFFFDend"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
