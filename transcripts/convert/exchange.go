@@ -69,8 +69,8 @@ func (im *importer) addExchanges(kind string, exchanges []exchange) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("found %s in which none of %d exchanges is with a model; toolstep reads POSTs to %s, %s and %s",
-		kind, len(exchanges), wire.Chat.Path(), wire.Responses.Path(), wire.Anthropic.Path())
+	return fmt.Errorf("found %s, but none of its exchanges is with a model; toolstep reads POSTs to %s, %s and %s",
+		kind, wire.Chat.Path(), wire.Responses.Path(), wire.Anthropic.Path())
 }
 
 func (im *importer) addExchange(x exchange, byPath bool) error {

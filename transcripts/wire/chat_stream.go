@@ -1,7 +1,7 @@
 package wire
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,7 +23,7 @@ type chatChoice struct {
 }
 
 func (chat) newFolder() folder {
-	return &chatFolder{byIndex: map[int64]*chatChoice{}}
+	return &chatFolder{envelope: node{raw: "{}"}, byIndex: map[int64]*chatChoice{}}
 }
 
 func (f *chatFolder) add(e *event, data gjson.Result) bool {
@@ -49,7 +49,7 @@ func (f *chatFolder) addChoice(e *event, value gjson.Result) {
 	choice := f.byIndex[index]
 	if choice == nil {
 		choice = &chatChoice{}
-		choice.fields.member("index").set(cmp.Or(value.Get("index").Raw, "0"))
+		choice.fields.set(fmt.Sprintf(`{"index":%d,"finish_reason":null}`, index))
 		choice.message.set(`{"role":"assistant","content":null}`)
 		f.byIndex[index], f.choices = choice, append(f.choices, choice)
 	}
@@ -172,10 +172,8 @@ func (f *chatFolder) fold(final bool) folded {
 		if i == 0 {
 			result.finished, result.quirks = choice.ended, quirks
 		}
-		choice.fields.member("finish_reason")
 		choices = append(choices, put(choice.fields.String(), "message", message))
 	}
-	f.envelope.member("object").set(`"chat.completion"`)
-	result.doc = put(f.envelope.String(), "choices", rawList(choices))
+	result.doc = put(putText(f.envelope.String(), "object", "chat.completion"), "choices", rawList(choices))
 	return result
 }

@@ -16,8 +16,15 @@ var outputMessages = textKind{
 		if item == "" {
 			item = `{"id":"` + newID("msg_") + `","type":"message","status":"completed","role":"assistant"}`
 		}
-		return put(item, "content", `[{"type":"output_text","text":`+jsonString(text)+`,"annotations":[]}]`)
+		return withTextPart(item, "content", text, outputTexts)
 	},
+}
+
+var outputTexts = textKind{
+	blank:     `{"type":"output_text","text":"","annotations":[]}`,
+	holdsText: func(part gjson.Result) bool { return textKey(part) != "" },
+	isCall:    isCallItem,
+	withText:  func(part, text string) string { return putText(part, textKey(gjson.Parse(part)), text) },
 }
 
 // argumentKeys says, for each type of item that is a call, where its arguments are.

@@ -1,0 +1,208 @@
+package wire_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"toolstep/transcripts/wire"
+)
+
+func sse(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }
+
+func chatDelta(delta string) string { return `{"choices":[{"index":0,"delta":` + delta + `}]}` }
+
+// chatFragments returns a stream with one fragment in each chunk.
+func chatFragments(fragments ...string) string {
+	for i, f := range fragments {
+		fragments[i] = chatDelta(`{"tool_calls":[` + f + `]}`)
+	}
+	return sse(append(fragments, `{"choices":[{"delta":{},"finish_reason":"tool_calls"}]}`, "[DONE]")...)
+}
+
+// oddStreams are streams as providers really send them.
+var oddStreams = []struct {
+	name          string
+	api           wire.API
+	body, gist    string
+	quirk, broken bool
+}{
+	{name: "no index", api: wire.Chat, gist: "|a=f{}|b=g[1]", body: chatFragments(
+		`{"id":"a","function":{"name":"f","arguments":"{"}}`, `{"function":{"arguments":"}"}}`, `{"id":"b","function":{"name":"g","arguments":"[1]"}}`)},
+	{name: "interleaved from -1", api: wire.Chat, gist: "|a=f{}|b=g[]", body: chatFragments(
+		`{"index":-1,"id":"a","function":{"name":"f","arguments":"{"}}`, `{"index":7,"id":"b","function":{"name":"g","arguments":"["}}`,
+		`{"index":-1,"id":"","function":{"name":null,"arguments":"}"}}`, `{"index":7,"id":null,"function":{"name":"","arguments":"]"}}`)},
+	{name: "one index", api: wire.Chat, gist: "|a=f{}|b=f{}", quirk: true, body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":"{}"}}`, `{"index":0,"id":"b","function":{"name":"f"}}`, `{"index":0,"function":{"arguments":"{}"}}`)},
+	{name: "one index and no ids", api: wire.Chat, gist: `|=f{"n":1}|=f{"n":2}|=g{}`, quirk: true, body: chatFragments(
+		`{"index":0,"id":"","function":{"name":"f","arguments":"{\"n\":1}"}}`, `{"index":0,"id":"","function":{"name":"f","arguments":"{\"n\":2}"}}`,
+		`{"index":0,"id":"","function":{"name":"g","arguments":"{}"}}`)},
+	{name: "one id", api: wire.Chat, gist: "|a=f{}|a=f[]", body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":"{}"}}`, `{"index":1,"id":"a","function":{"name":"f","arguments":"[]"}}`)},
+	{name: "new ids", api: wire.Chat, gist: "|a=f{}", quirk: true, body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f"}}`, `{"index":0,"id":"x","function":{"arguments":"{"}}`, `{"index":0,"id":"y","function":{"arguments":"}"}}`)},
+	{name: "repeated id and name", api: wire.Chat, gist: "|a=f{}", quirk: true, body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":"{"}}`, `{"index":0,"id":"a","function":{"name":"f","arguments":"}"}}`)},
+	{name: "name late and in pieces", api: wire.Chat, gist: "|a=get_it{}", body: chatFragments(
+		`{"index":0,"id":"a"}`, `{"index":0,"function":{"name":"get_"}}`, `{"index":0,"function":{"name":"it","arguments":"{}"}}`)},
+	{name: "snapshots", api: wire.Chat, gist: "|a=f[1,2]", quirk: true, body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":"["}}`, `{"index":0,"function":{"arguments":"[1,"}}`, `{"index":0,"function":{"arguments":"[1,2]"}}`)},
+	{name: "whole again", api: wire.Chat, gist: "|a=f[1]", quirk: true, body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":"["}}`, `{"index":0,"function":{"arguments":"1]"}}`, `{"index":0,"function":{"arguments":"[1]"}}`)},
+	{name: "honest fragments that extend each other", api: wire.Chat, gist: "|a=f[[1]]", body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":"["}}`, `{"index":0,"function":{"arguments":"[1]]"}}`)},
+	{name: "half a surrogate pair", api: wire.Chat, gist: `|a=f"😀"`, body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":"\"\ud83d"}}`, `{"index":0,"function":{"arguments":"\ude00\""}}`)},
+	{name: "arguments as an object", api: wire.Chat, gist: `|a=f{"n":1}`, quirk: true, body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":{"n":1}}}`)},
+	{name: "all in one chunk", api: wire.Chat, gist: "hi|a=f{}|b=g{}", body: sse(`{"choices":[{"delta":{"role":"assistant","content":"hi","tool_calls":[` +
+		`{"id":"a","function":{"name":"f","arguments":"{}"}},{"id":"b","function":{"name":"g","arguments":"{}"}}]},"finish_reason":"tool_calls"}]}`)},
+	{name: "odd framing", api: wire.Chat, gist: "abc", body: "\ufeff: hi\r\n\r\ndata:{\"choices\":[]}\r\n\r\ndata: {\"choices\":\r\ndata: [{\"delta\":{\"content\":\"a\"}}]}\r\r" +
+		"data: " + chatDelta(`{"content":"b"}`) + "\ndata: " + `{"choices":[{"delta":{"content":"c"},"finish_reason":"stop"}]}`},
+	{name: "parts and strings", api: wire.Chat, gist: "ab", body: sse(chatDelta(`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]}]}`),
+		chatDelta(`{"content":"a"}`), chatDelta(`{"content":"b"}`), "[DONE]")},
+	{name: "two choices", api: wire.Chat, gist: "a", body: sse(chatDelta(`{"content":"a"}`), `{"choices":[{"index":1,"delta":{"content":"b"}}]}`, "[DONE]")},
+	{name: "cut inside an event", api: wire.Chat, gist: "|a=f{", broken: true,
+		body: sse(chatDelta(`{"tool_calls":[{"index":0,"id":"a","function":{"name":"f","arguments":"{"}}]}`)) + `data: {"choi`},
+
+	{name: "call in message_start", api: wire.Anthropic, gist: `|a=f{"n":1}`, body: sse(
+		`{"type":"message_start","message":{"content":[{"type":"tool_use","id":"a","name":"f","input":{"n":1}}],"stop_reason":"tool_use"}}`, `{"type":"message_stop"}`)},
+	{name: "calls without deltas", api: wire.Anthropic, gist: `|a=f{"n":1}|b=g{}`, body: sse(`{"type":"message_start","message":{"content":[]}}`,
+		`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":"a","name":"f","input":{"n":1}}}`, `{"type":"content_block_stop","index":1}`,
+		`{"type":"content_block_start","index":2,"content_block":{"type":"tool_use","id":"b","name":"g","input":{}}}`,
+		`{"type":"content_block_delta","index":2,"delta":{"type":"input_json_delta","partial_json":""}}`, `{"type":"content_block_stop","index":2}`,
+		`{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`, `{"type":"message_stop"}`)},
+	{name: "cut before the input", api: wire.Anthropic, gist: "|a=f", broken: true, body: sse(`{"type":"message_start","message":{}}`,
+		`{"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"a","name":"f","input":{}}}`)},
+
+	{name: "arguments only when done", api: wire.Responses, gist: "|a=f{}", body: sse(
+		`{"type":"response.output_item.added","output_index":0,"item":{"type":"function_call","id":"i","call_id":"a","name":"f"}}`,
+		`{"type":"response.function_call_arguments.done","item_id":"i","arguments":"{}"}`,
+		`{"type":"response.completed","response":{"status":"completed","output":[]}}`, "[DONE]")},
+	{name: "call only at the close", api: wire.Responses, gist: "|a=f{}", body: sse(
+		`{"type":"response.completed","response":{"status":"completed","output":[{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}]}}`)},
+	{name: "names after data", api: wire.Responses, gist: "hi", broken: true,
+		body: "data: {\"output_index\":0,\"delta\":\"hi\"}\nevent: response.output_text.delta\n\n"},
+}
+
+func TestOddStreams(t *testing.T) {
+	for _, c := range oddStreams {
+		r := replyOf(c.api, c.body)
+		if gist(r) != c.gist || len(r.Quirks) > 0 != c.quirk || r.Broken != c.broken || r.Error != "" {
+			t.Errorf("%s: got %s, quirks %q, broken %v, error %q", c.name, gist(r), r.Quirks, r.Broken, r.Error)
+		}
+	}
+}
+
+func TestStreamedReasoningIsJoined(t *testing.T) {
+	turn, err := replyOf(wire.Chat, sse(
+		chatDelta(`{"role":"assistant","channel":"analysis","reasoning_content":"a","reasoning_details":[{"type":"reasoning.text","text":"a","index":0,"signature":""}]}`),
+		chatDelta(`{"role":"assistant","reasoning_content":"b","reasoning_details":[{"type":"reasoning.text","text":"b","index":0}]}`),
+		chatDelta(`{"reasoning_content":null,"reasoning_details":[{"type":"reasoning.text","signature":"S","index":0}]}`),
+		chatDelta(`{"content":"ok","reasoning_details":[{"type":"reasoning.encrypted","data":"X","index":0},{"type":"reasoning.encrypted","data":"Y","index":0}]}`),
+	)).Turn()
+	want := `{"role":"assistant","content":"ok","reasoning_content":"ab","reasoning_details":[{"type":"reasoning.text","text":"ab","index":0,"signature":"S"},` +
+		`{"type":"reasoning.encrypted","data":"X","index":0},{"type":"reasoning.encrypted","data":"Y","index":0}]}`
+	if err != nil || turn[0] != want {
+		t.Errorf("got %s, %v", turn, err)
+	}
+}
+
+func TestUnknownEventsAreShownAndKept(t *testing.T) {
+	const unknown = "event: novelty\ndata: {\"n\":1}\n\n"
+	for api, body := range replyBodies {
+		events := sure(replyOf(api, body).As(true)).Events()
+		last := len(events) - 1
+		r := sure(replyOf(api, strings.Join(events[:last], "")+unknown+events[last]).WithoutCall(0))
+		if item := r.Items[len(r.Items)-1]; item.Kind != wire.Unknown || item.Raw != `{"n":1}` || !strings.Contains(r.Body, unknown) {
+			t.Errorf("%s: got %+v", api.Name(), item)
+		}
+	}
+}
+
+func TestAssemblerProgress(t *testing.T) {
+	for api, body := range replyBodies {
+		events := sure(replyOf(api, body).As(true)).Events()
+		a, written, firstCall := wire.NewAssembler(api), 0, -1
+		for i, e := range events {
+			closing := i == len(events)-1
+			if firstCall < 0 && strings.Contains(e, `"weather"`) {
+				firstCall = written
+			}
+			a.Write([]byte(e))
+			if !closing {
+				written += len(e)
+			}
+			if r := a.Reply(); a.Settled() != written || a.FirstCall() != firstCall || a.Done() != closing || r.Broken || !strings.HasPrefix(replyGist, gist(r)) {
+				t.Fatalf("%s, event %d: settled %d, first call %d, done %v, so far %s", api.Name(), i, a.Settled(), a.FirstCall(), a.Done(), gist(r))
+			}
+		}
+	}
+}
+
+// anyStream draws a stream, odd or regular.
+func anyStream(t *rapid.T) *wire.Reply {
+	if rapid.Bool().Draw(t, "odd") {
+		c := oddStreams[rapid.IntRange(0, len(oddStreams)-1).Draw(t, "stream")]
+		return replyOf(c.api, c.body)
+	}
+	api := rapid.SampledFrom(requestAPIs).Draw(t, "api")
+	return sure(replyOf(api, replyBodies[api]).As(true))
+}
+
+func TestStreamReadsTheSameHoweverItIsCut(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := anyStream(t)
+		a := wire.NewAssembler(want.API)
+		for rest := want.Body; rest != ""; {
+			n := rapid.IntRange(1, min(len(rest), 200)).Draw(t, "size")
+			a.Write([]byte(rest[:n]))
+			if rest = rest[n:]; n%4 == 0 {
+				a.Reply()
+			}
+		}
+		if got := a.Close(); !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %+v\nwant %+v", got, want)
+		}
+	})
+}
+
+func FuzzReadReply(f *testing.F) {
+	for _, c := range oddStreams {
+		f.Add(c.body, uint(7))
+	}
+	for api, body := range replyBodies {
+		f.Add(body, uint(0))
+		f.Add(sure(replyOf(api, body).As(true)).Body, uint(100))
+	}
+	f.Fuzz(func(t *testing.T, body string, cut uint) {
+		cut %= uint(len(body) + 1)
+		wire.GuessReply(body)
+		for api := range replyBodies {
+			r, a := replyOf(api, body), wire.NewAssembler(api)
+			a.Write([]byte(body[:cut]))
+			a.Reply()
+			a.Write([]byte(body[cut:]))
+			if got := a.Close(); !reflect.DeepEqual(got, r) || strings.Join(r.Events(), "") != body {
+				t.Fatalf("cut at %d: got %+v\nwant %+v", cut, got, r)
+			}
+			if edited, err := r.WithArguments(0, `{"n":1}`); err == nil && edited.Calls[0].Arguments != `{"n":1}` {
+				t.Fatalf("the edit gave %s", edited.Body)
+			}
+			if edited, err := r.WithText("new"); err == nil && edited.Text != "new" {
+				t.Fatalf("the edit gave %s", edited.Body)
+			}
+			if other, err := r.As(!r.Stream); err == nil && other.API != api {
+				t.Fatalf("it became %+v", other)
+			}
+			turn, _ := r.Turn()
+			for _, entry := range turn {
+				if !wire.IsObject(entry) {
+					t.Fatalf("the turn holds %s", entry)
+				}
+			}
+		}
+	})
+}
