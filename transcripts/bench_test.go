@@ -1,6 +1,7 @@
 package transcripts
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -15,13 +16,14 @@ func BenchmarkRecord(b *testing.B) {
 		tr := workload{api: wire.Chat}.run(rounds)
 		last := tr.Rounds[rounds-1]
 		body := must(last.Request.AppendUser("000000000")).Bytes()
+		number := body[bytes.LastIndex(body, []byte("000000000")):]
 		b.Run(fmt.Sprint(len(body)/1000, "KB"), func(b *testing.B) {
 			mask := &Mask{}
 			mask.Add(testKey)
 			rec := must(Create(filepath.Join(b.TempDir(), "t.jsonl"), false, tr, mask))
 			defer rec.Close()
 			for i := 0; b.Loop(); i++ {
-				copy(body[len(body)-len(`000000000"}]}`):], fmt.Sprintf("%09d", i))
+				copy(number, fmt.Sprintf("%09d", i))
 				reply := *last.Reply
 				r := &Round{API: last.API, URL: last.URL, Header: last.Header, Request: wire.ReadRequest(last.API, body, tr.Likely()...)}
 				tr.Add(r)

@@ -19,7 +19,7 @@ type text string
 
 func (t text) append(line []byte) []byte {
 	if !utf8.ValidString(string(t)) {
-		return parts{{Span: wire.Span{Text: string(t)}}}.append(line)
+		return endList(appendStrings(append(line, '['), string(t)))
 	}
 	return appendQuoted(line, string(t))
 }
@@ -71,8 +71,10 @@ func (ps parts) append(line []byte) []byte {
 			line = fmt.Appendf(line, "[%d,%d,%d],", p.From, p.Len, p.source)
 		}
 	}
-	return append(bytes.TrimSuffix(line, []byte(",")), ']')
+	return endList(line)
 }
+
+func endList(line []byte) []byte { return append(bytes.TrimSuffix(line, []byte(",")), ']') }
 
 // appendLiteral writes the parts for some bytes, each with a comma after it. An
 // object is written as itself where that keeps the line one line of valid JSON.

@@ -23,6 +23,7 @@ const maxLine = 6*wire.MaxBody + 1<<20
 // Is reports whether a file that starts with these bytes is a transcript, even
 // one that is cut short within them.
 func Is(start []byte) bool {
+	start = bytes.TrimSpace(start)
 	n := min(len(start), len(headerStart))
 	return n > 0 && string(start[:n]) == headerStart[:n]
 }

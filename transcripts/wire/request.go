@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"iter"
 	"strings"
 
@@ -81,19 +82,10 @@ func (r *Request) Equal(o *Request) bool {
 	case r.Size() != o.Size():
 		return false
 	case r.API != o.API:
-		return o.is(string(r.Bytes()))
+		return bytes.Equal(r.Bytes(), o.Bytes())
 	}
-	return r.rope.digest == o.rope.digest && r.rope.walk(0, 0, nil, func(i int, p *piece) bool {
-		return p.text == o.rope.at(i).text
-	})
-}
-
-// is reports whether body is r's.
-func (r *Request) is(body string) bool {
-	return len(body) == r.Size() && r.rope.walk(0, 0, nil, func(_ int, p *piece) (ok bool) {
-		body, ok = strings.CutPrefix(body, p.text)
-		return ok
-	})
+	return r.rope.digest == o.rope.digest && r.rope.len() == o.rope.len() &&
+		r.rope.walk(0, 0, nil, func(i int, p *piece) bool { return p.text == o.rope.at(i).text })
 }
 
 // Len returns the number of entries in the history, system messages included.
