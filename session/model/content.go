@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"hash/maphash"
 	"io"
 	"slices"
@@ -60,7 +61,7 @@ func parse(text []byte, ignore patterns, embedded bool) *value {
 		source:  text, embedded: embedded,
 	}
 	v, err := p.value(ignore)
-	if _, end := p.ReadToken(); err != nil || end != io.EOF {
+	if _, end := p.ReadToken(); err != nil || !errors.Is(end, io.EOF) {
 		return nil
 	}
 	return v

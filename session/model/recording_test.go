@@ -197,9 +197,7 @@ func TestMatchesAsReceivedDecodedAndMasked(t *testing.T) {
 	req := post(wire.Chat, packed.String())
 	req.Header.Set("Content-Encoding", "gzip")
 	req.Header.Set("Authorization", "Bearer "+key)
-	resp, err := rec.RoundTrip(req)
-	defer must(resp, err).Body.Close()
-	if body := must(io.ReadAll(resp.Body)); string(body) != r.Reply.Body || !rec.Verdict().OK() {
+	if body := must(fetch(rec, req)).body; body != r.Reply.Body || !rec.Verdict().OK() {
 		t.Errorf("served %s, with %+v", body, rec.Verdict())
 	}
 }
@@ -213,32 +211,24 @@ func TestFailuresAreReplayed(t *testing.T) {
 	cut.Reply, cut.Failure = wire.ReadReply(wire.Chat, http.StatusOK, start), "reset"
 	rec := record(RecordingOptions{}, limited, lost, cut)
 
-	replay := func() (status int, header http.Header, body []byte, err error) {
-		resp, err := rec.RoundTrip(post(wire.Chat, `{"stream":true,`+opening[1:]))
-		if err != nil {
-			return 0, nil, nil, err
-		}
-		defer resp.Body.Close()
-		body, err = io.ReadAll(resp.Body)
-		return resp.StatusCode, resp.Header, body, err
+	streamed := `{"stream":true,` + opening[1:]
+	got := must(fetch(rec, post(wire.Chat, streamed)))
+	if h := got.header; got.status != 429 || h.Get("Retry-After") != "1" || h.Get("Content-Encoding")+h.Get("Location") != "" {
+		t.Errorf("the 429 came as %v", got)
 	}
-	if status, h, _, _ := replay(); status != 429 || h.Get("Retry-After") != "1" || h.Get("Content-Encoding")+h.Get("Location") != "" {
-		t.Errorf("the 429 came as %d %v", status, h)
-	}
-	for _, want := range []string{"", start} {
+	for _, c := range []struct{ body, want string }{{streamed, ""}, {streamed, start}, {opening, ""}} {
 		var drop interface{ Drop() bool }
-		if _, _, body, err := replay(); string(body) != want || !errors.As(err, &drop) || !drop.Drop() {
-			t.Errorf("got %q and %v, want %q and a dropped connection", body, err, want)
+		if got, err := fetch(rec, post(wire.Chat, c.body)); got.body != c.want || !errors.As(err, &drop) || !drop.Drop() {
+			t.Errorf("got %q and %v, want %q and a dropped connection", got.body, err, c.want)
 		}
 	}
 }
 
 func TestOtherPathsAndLive(t *testing.T) {
 	rec := record(RecordingOptions{}, round(closing, "two"))
-	resp, err := rec.RoundTrip(httptest.NewRequest(http.MethodGet, "/v1/models", nil))
-	defer must(resp, err).Body.Close()
-	if body := must(io.ReadAll(resp.Body)); resp.StatusCode != 404 || !strings.Contains(string(body), "not GET /v1/models") {
-		t.Errorf("got %d %s", resp.StatusCode, body)
+	got := must(fetch(rec, httptest.NewRequest(http.MethodGet, "/v1/models", nil)))
+	if got.status != http.StatusNotFound || !strings.Contains(got.body, "not GET /v1/models") {
+		t.Errorf("got %v", got)
 	}
 	if got := ask(rec, wire.Anthropic, opening).Error; !strings.Contains(got, "in the chat API") {
 		t.Errorf("another API got %q", got)
@@ -314,7 +304,6 @@ func BenchmarkRecordingRepeat(b *testing.B) {
 	req := post(wire.Chat, body)
 	for b.Loop() {
 		req.Body = io.NopCloser(strings.NewReader(body))
-		resp, err := rec.RoundTrip(req)
-		must(resp, err).Body.Close()
+		must(fetch(rec, req))
 	}
 }

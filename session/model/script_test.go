@@ -30,10 +30,25 @@ func post(api wire.API, body string) *http.Request {
 	return httptest.NewRequest(http.MethodPost, "http://model.test"+api.Path(), strings.NewReader(body))
 }
 
+type response struct {
+	status int
+	header http.Header
+	body   string
+}
+
+func fetch(model http.RoundTripper, req *http.Request) (response, error) {
+	resp, err := model.RoundTrip(req)
+	if err != nil {
+		return response{}, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	return response{resp.StatusCode, resp.Header, string(body)}, err
+}
+
 func ask(model http.RoundTripper, api wire.API, body string) *wire.Reply {
-	resp, err := model.RoundTrip(post(api, body))
-	defer must(resp, err).Body.Close()
-	return wire.ReadReply(api, resp.StatusCode, string(must(io.ReadAll(resp.Body))))
+	got := must(fetch(model, post(api, body)))
+	return wire.ReadReply(api, got.status, got.body)
 }
 
 // A talk is a conversation with a demo's model.
@@ -220,9 +235,8 @@ func TestPacedStream(t *testing.T) {
 	k := begin("weather", "", wire.Chat, true)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	resp, err := k.Script(time.Hour).RoundTrip(post(wire.Chat, string(k.request.Bytes())).WithContext(ctx))
-	defer must(resp, err).Body.Close()
-	if _, err := io.ReadAll(resp.Body); !errors.Is(err, context.Canceled) {
+	req := post(wire.Chat, string(k.request.Bytes())).WithContext(ctx)
+	if _, err := fetch(k.Script(time.Hour), req); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled stream ended with %v", err)
 	}
 	if reply := ask(k.Script(time.Nanosecond), wire.Chat, string(k.request.Bytes())); reply.Broken || len(reply.Calls) != 1 {

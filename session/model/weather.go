@@ -120,7 +120,7 @@ func citiesIn(prompt string) []string {
 			run = append(run, strings.TrimSuffix(strings.TrimSuffix(token, "'s"), "’s"))
 			continue
 		}
-		city := cityOf(run, strings.Contains(".?!", before), expected)
+		city := cityOf(run, strings.ContainsAny(before, ".?!"), expected)
 		if city != "" && !slices.Contains(cities, city) {
 			cities = append(cities, city)
 		}

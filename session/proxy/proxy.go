@@ -137,7 +137,7 @@ func (s *Server) routeOf(req *http.Request) *route {
 }
 
 // fail tells the app that its upstream gave no reply.
-func (r *route) fail(w http.ResponseWriter, req *http.Request, err error) {
+func (r *route) fail(w http.ResponseWriter, _ *http.Request, err error) {
 	var cut interface{ Drop() bool }
 	if errors.As(err, &cut) && cut.Drop() {
 		panic(http.ErrAbortHandler)
