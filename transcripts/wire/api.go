@@ -20,6 +20,7 @@ type API interface {
 	// Path follows the base URL, as the API's official SDK writes that.
 	Path() string
 	requestDialect
+	checkDialect
 	replyDialect
 }
 

@@ -1,0 +1,113 @@
+package diff
+
+import (
+	"cmp"
+	"strings"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// A call is one of a reply's calls, with what answered it.
+type call struct {
+	wire.Call
+	index   int
+	results []string
+}
+
+func (c *call) whole() string { return c.Name + "\x00" + c.Canonical() }
+
+func (c *call) written() string {
+	if c == nil {
+		return ""
+	}
+	return c.Name + " " + c.Arguments
+}
+
+func callsOf(reply *wire.Reply) []*call {
+	var calls []*call
+	for i, c := range reply.Calls {
+		calls = append(calls, &call{Call: c, index: i})
+	}
+	return calls
+}
+
+func (s side) calls(r *transcripts.Round) []*call {
+	calls := callsOf(r.Reply)
+	for _, answer := range s.answers(r) {
+		if answer.Call >= 0 {
+			calls[answer.Call].results = append(calls[answer.Call].results, resultText(answer.Result))
+		}
+	}
+	return calls
+}
+
+// resultText writes a result so that even an empty one differs from none. The
+// error flag is left out, since only one API can carry it.
+func resultText(result wire.Result) string {
+	return cmp.Or(withoutID(result.Content, result.ID)+mediaIn(result.Items), "(empty)")
+}
+
+// withoutID replaces a generated id that text quotes. A short one could be any word.
+func withoutID(text, id string) string {
+	const shortest = 6
+	if len(id) < shortest {
+		return text
+	}
+	return strings.ReplaceAll(text, id, "<call id>")
+}
+
+func mediaIn(items []wire.Item) (labels string) {
+	for _, item := range items {
+		if item.Kind == wire.Media {
+			labels += "[" + item.Label + "]"
+		}
+	}
+	return labels
+}
+
+// A saying is one thing that a request adds to its conversation.
+type saying struct{ part, path, text string }
+
+func (s *saying) kind() string  { return s.part + "\x00" + s.path }
+func (s *saying) whole() string { return s.kind() + "\x00" + s.text }
+
+// said returns what is new in r's request, but for the system text at its start
+// and the results that are compared along with their calls.
+func (s side) said(r *transcripts.Round) []saying {
+	answers := map[wire.Ref]bool{}
+	var made []wire.Call
+	if r.Parent != nil && r.Parent.Reply != nil && r != s.start {
+		made = r.Parent.Reply.Calls
+		for _, answer := range transcripts.AnswersIn(r.Parent, r) {
+			answers[answer.Ref] = answer.Call >= 0
+		}
+	}
+	var all []saying
+	leading := r.Fresh() == 0
+	for i, m := range r.Request.Messages(r.Fresh()) {
+		if leading = leading && m.Role == wire.FromSystem; leading && strings.Contains(r.Request.System, m.Text) {
+			continue
+		}
+		for j, result := range m.Results {
+			if !answers[wire.Ref{Message: i, Index: j}] {
+				all = append(all, saying{"history", "result", resultText(result)})
+			}
+		}
+		text := m.Text + mediaIn(m.Items)
+		for _, c := range made {
+			text = withoutID(text, c.ID)
+		}
+		switch {
+		case text == "":
+		case m.Role == wire.FromUser:
+			all = append(all, saying{"prompt", "", text})
+		default:
+			all = append(all, saying{"history", string(m.Role), text})
+		}
+		for _, c := range m.Calls {
+			all = append(all, saying{"history", c.Name, c.Arguments})
+		}
+	}
+	return all
+}

@@ -1,0 +1,180 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// Check returns the findings of every round, in order. provider names whose
+// rules apply; "" leaves that to each round's URL.
+func Check(t *transcripts.Transcript, provider string) []Finding {
+	c := NewChecker(t, provider)
+	var findings []Finding
+	for _, r := range t.Rounds {
+		findings = append(findings, c.Round(r)...)
+	}
+	return findings
+}
+
+// Request applies the request rules to a whole request, with no other round in view.
+func Request(r *wire.Request, provider string) []Finding {
+	t := &transcripts.Transcript{Rounds: []*transcripts.Round{{Request: r}}}
+	return Check(t, provider)
+}
+
+// A Checker finds what is wrong in a transcript that may still be growing. Like
+// the transcript, it is not safe for concurrent use.
+type Checker struct {
+	t        *transcripts.Transcript
+	provider wire.Provider
+
+	checked  map[*transcripts.Round]*checked
+	next     int // the index of the first round that has not been reached
+	holders  map[fault][]*transcripts.Round
+	firstUse map[string]int // the lowest index at which any history has each call id
+	shares   map[*transcripts.Round]*share
+}
+
+// checked holds the sightings in one request and one reply.
+type checked struct {
+	request            *wire.Request
+	reply              *wire.Reply
+	parent             *transcripts.Round
+	inRequest, inReply []sighting
+}
+
+// NewChecker returns a Checker for t. provider is as for Check.
+func NewChecker(t *transcripts.Transcript, provider string) *Checker {
+	return &Checker{
+		t:        t,
+		provider: wire.Provider(strings.ToLower(provider)),
+		checked:  map[*transcripts.Round]*checked{},
+		holders:  map[fault][]*transcripts.Round{},
+		firstUse: map[string]int{},
+		shares:   map[*transcripts.Round]*share{},
+	}
+}
+
+// Round returns the findings that first appear in r, which may have no reply
+// yet. Each round is examined once, for what is new in it, and again only when
+// its request or its reply is replaced.
+func (c *Checker) Round(r *transcripts.Round) []Finding {
+	c.reach(r.N - 1)
+	found := c.examine(r)
+	var findings []Finding
+	for _, s := range slices.Concat(found.inRequest, found.inReply) {
+		if slices.ContainsFunc(c.holders[s.fault], func(h *transcripts.Round) bool { return h.N < r.N }) {
+			continue
+		}
+		if s.Severity == Error && s.AboutRequest() {
+			c.reach(len(c.t.Rounds)) // a retry may have been accepted
+			s = s.errorIf(!slices.ContainsFunc(c.holders[s.fault], c.accepted))
+		}
+		s.Round = r.N
+		findings = append(findings, s.Finding)
+	}
+	return findings
+}
+
+// reach examines the first n rounds.
+func (c *Checker) reach(n int) {
+	for ; c.next < min(n, len(c.t.Rounds)); c.next++ {
+		c.examine(c.t.Rounds[c.next])
+	}
+}
+
+func (c *Checker) examine(r *transcripts.Round) *checked {
+	found, known := c.checked[r]
+	if !known {
+		found = &checked{}
+		c.checked[r] = found
+	}
+	moved := !known || found.request != r.Request || found.parent != r.Parent
+	if moved {
+		found.inRequest = c.replace(r, found.inRequest, c.request(r))
+	}
+	if moved || found.reply != r.Reply {
+		found.inReply = c.replace(r, found.inReply, c.reply(r))
+	}
+	found.request, found.reply, found.parent = r.Request, r.Reply, r.Parent
+	return found
+}
+
+// replace notes that r holds the faults of now, and no longer those of before.
+func (c *Checker) replace(r *transcripts.Round, before, now []sighting) []sighting {
+	for _, s := range before {
+		c.holders[s.fault] = slices.DeleteFunc(c.holders[s.fault], func(h *transcripts.Round) bool { return h == r })
+	}
+	for _, s := range now {
+		if s.fault != (fault{}) {
+			c.holders[s.fault] = append(c.holders[s.fault], r)
+		}
+	}
+	return now
+}
+
+func (c *Checker) request(r *transcripts.Round) []sighting {
+	if r.Request == nil {
+		return nil
+	}
+	p := c.providerOf(r)
+	if err := r.Request.Err; err != nil {
+		s := sight("request-unreadable", "", Place{}, "The request cannot be read: "+err.Error()+".", "Send one valid JSON object.")
+		return []sighting{s.once(p, s.Message, wire.Digest{})}
+	}
+	var before *wire.Request
+	if r.Parent != nil && c.providerOf(r.Parent) == p {
+		before = r.Parent.Request
+	}
+	var found []sighting
+	if before == nil || !slices.Equal(before.Tools, r.Request.Tools) {
+		found = declarations(r.Request, p)
+	}
+	if c.split(r) {
+		return append(found, c.shareOf(r).sightings...)
+	}
+	h := history{request: r.Request, provider: p, firstUse: c.firstUse}
+	if r.Parent != nil {
+		h.previous = r.Parent.Reply
+	}
+	return append(found, h.check(unchanged(before, r.Request))...)
+}
+
+func (c *Checker) reply(r *transcripts.Round) []sighting {
+	if r.Reply == nil {
+		return nil
+	}
+	check := replyCheck{round: r, provider: c.providerOf(r)}
+	if c.split(r) {
+		check.share = c.shareOf(r)
+		if c.t.Body {
+			return check.repeats()
+		}
+	}
+	return check.all()
+}
+
+func (c *Checker) providerOf(r *transcripts.Round) wire.Provider {
+	if c.provider != "" {
+		return c.provider
+	}
+	return wire.ProviderAt(r.URL)
+}
+
+// accepted reports whether a provider is on record as having taken r's request.
+// A reply that toolstep or a person made up proves nothing.
+func (c *Checker) accepted(r *transcripts.Round) bool {
+	reply := r.Reply
+	if r.OriginalReply != nil {
+		reply = r.OriginalReply
+	}
+	replayed := r.Source == transcripts.Recorded && !r.Stale && r.OriginalRequest == nil
+	if reply == nil || c.split(r) || r.Source != transcripts.Live && !replayed {
+		return false
+	}
+	began := reply.Text != "" || len(reply.Calls)+len(reply.Items) > 0
+	return reply.Status/100 == 2 && (reply.Error == "" || began)
+}

@@ -1,0 +1,119 @@
+// Package lint finds what is wrong in requests and replies, and names the cause.
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"toolstep/transcripts/wire"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // the provider refuses the request, or the call cannot be run
+	Warning Severity = "warning" // some providers refuse it, or it is probably a bug
+	Note    Severity = "note"    // advice
+)
+
+// A Finding is one thing that is wrong. Its text may quote a model or a file.
+type Finding struct {
+	Round    int
+	Rule     string
+	Severity Severity
+	Path     string // the JSON path of its place in the request or the reply; "$" for the whole
+	Message  string // one sentence on what is wrong
+	Fix      string // one sentence on what to do
+	Place    Place
+}
+
+// AboutRequest reports whether f is about what a request holds, rather than a reply.
+func (f Finding) AboutRequest() bool { return f.Place.In != InCall && f.Place.In != InReply }
+
+// A Place says where a finding belongs in the view of its round.
+type Place struct {
+	In      Part
+	Message int    // InMessage: the index in the request's history
+	Index   int    // InCall: the index of the call in the reply; InTool: of the tool
+	ID      string // of the call concerned
+	Offset  int    // in the call's arguments
+}
+
+// A Part is one part of a round.
+type Part int
+
+// The parts that a finding can be in.
+const (
+	InRequest Part = iota
+	InMessage
+	InTool
+	InCall
+	InReply
+)
+
+// Count returns the number of findings with that severity.
+func Count(findings []Finding, severity Severity) (n int) {
+	for _, f := range findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// A sighting is a finding in one round, which other rounds may hold too.
+type sighting struct {
+	Finding
+	fault fault
+}
+
+// A fault is what sightings of the same thing have in common. It holds no
+// index, since an app that trims its history moves every message. The zero
+// value marks a finding that belongs to one round alone.
+type fault struct {
+	rule     string
+	provider wire.Provider
+	detail   string
+	context  wire.Digest
+}
+
+func sight(rule, path string, place Place, message, fix string) sighting {
+	return sighting{Finding: Finding{
+		Rule: rule, Severity: severityOf(rule), Path: cmp.Or(path, "$"), Place: place, Message: message, Fix: fix,
+	}}
+}
+
+func sightFlaw(flaw wire.Flaw, path string, place Place) sighting {
+	place.ID = flaw.ID
+	return sight(flaw.Rule, wire.JoinPath(path, flaw.Path), place, flaw.Message, flaw.Fix).errorIf(flaw.Refused)
+}
+
+// errorIf lowers an error to a warning unless the provider is known to refuse it.
+func (s sighting) errorIf(refused bool) sighting {
+	if !refused && s.Severity == Error {
+		s.Severity = Warning
+	}
+	return s
+}
+
+// once marks s as the same fault wherever its rule, detail and context recur.
+func (s sighting) once(p wire.Provider, detail string, context wire.Digest) sighting {
+	s.fault = fault{s.Rule, p, detail, context}
+	return s
+}
+
+func inHistoryOrder(sightings []sighting) []sighting {
+	slices.SortStableFunc(sightings, func(a, b sighting) int { return a.Place.Message - b.Place.Message })
+	return sightings
+}
+
+// named writes a call for a sentence: call_a1 (get_weather).
+func named(call wire.Call) string {
+	if call.ID == "" {
+		return "to " + call.Name
+	}
+	return fmt.Sprintf("%s (%s)", call.ID, call.Name)
+}

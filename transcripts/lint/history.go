@@ -1,0 +1,156 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"toolstep/tools/schema"
+	"toolstep/transcripts/wire"
+)
+
+// hugeResult is the size in bytes past which a result is reported.
+const hugeResult = 100_000
+
+// A history is the messages of one request, being checked.
+type history struct {
+	request      *wire.Request
+	provider     wire.Provider
+	previous     *wire.Reply // the reply that the request follows, if known
+	mayEndOnCall bool
+	firstUse     map[string]int // the Checker's, which check adds to
+
+	found []sighting
+}
+
+// unchanged returns how many messages at the start of r were already checked in before.
+func unchanged(before, r *wire.Request) int {
+	if before == nil || before.Err != nil || r.ServerHistory {
+		return 0
+	}
+	n := min(before.Len(), r.Len())
+	if before.Digest(n) == r.Digest(n) {
+		return n
+	}
+	return sort.Search(n, func(i int) bool { return before.Digest(i+1) != r.Digest(i+1) })
+}
+
+// check returns the findings from message from on, and in the turn that it belongs to.
+func (h *history) check(from int) []sighting {
+	from = h.turnStart(from)
+	for i, m := range h.request.Messages(from) {
+		h.message(i, m)
+	}
+	p := h.pair(h.reachBack(from))
+	h.swapped(p.calls)
+	h.reasoning(p.calls)
+	return inHistoryOrder(h.found)
+}
+
+func (h *history) fromAssistant(i int) bool {
+	m := h.request.Message(i)
+	return m != nil && m.Role == wire.FromAssistant
+}
+
+// turnStart returns the start of the last assistant turn that begins at or before message i.
+func (h *history) turnStart(i int) int {
+	for i > 0 && (!h.fromAssistant(i) || h.fromAssistant(i-1)) {
+		i--
+	}
+	return i
+}
+
+// reachBack moves from back to any earlier call that a later message answers.
+func (h *history) reachBack(from int) int {
+	start, made := from, map[string]bool{}
+	for _, m := range h.request.Messages(from) {
+		for _, call := range m.Calls {
+			made[call.ID] = true
+		}
+		for _, result := range m.Results {
+			if made[result.ID] {
+				continue
+			}
+			if i, ok := h.callBefore(from, result.ID); ok {
+				start = min(start, h.turnStart(i))
+			}
+		}
+	}
+	return start
+}
+
+// callBefore returns the index of the last message before end with a call of that id.
+func (h *history) callBefore(end int, id string) (int, bool) {
+	first, used := h.firstUse[id]
+	for i := end - 1; used && i >= first; i-- {
+		if slices.ContainsFunc(h.request.Message(i).Calls, func(c wire.Call) bool { return c.ID == id }) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// message applies the rules that need only one message.
+func (h *history) message(i int, m *wire.Message) {
+	for _, flaw := range h.request.MessageFlaws(i, h.provider) {
+		h.keep(sightFlaw(flaw, h.request.MessagePath(i), Place{In: InMessage, Message: i}))
+	}
+	for _, call := range m.Calls {
+		if first, used := h.firstUse[call.ID]; call.ID != "" && (!used || i < first) {
+			h.firstUse[call.ID] = i
+		}
+		if problem := schema.Syntax(call.Arguments); problem != nil && !call.Custom {
+			_, arguments := wire.CallPaths(h.request.API, call)
+			h.keep(h.sight("history-arguments", i, wire.JoinPath(call.Path, arguments), call.ID,
+				fmt.Sprintf("The arguments of call %s are not JSON (%s), and some servers refuse any history that holds them.", named(call), problem.Cause),
+				"Mend them before sending the call back, or wrap the text in a valid object."))
+		}
+	}
+	for _, result := range m.Results {
+		if size := len(result.Content); size > hugeResult {
+			h.keep(h.sight("huge-result", i, result.Path, result.ID,
+				fmt.Sprintf("The result for call %s is %d KB, which is paid for again in every later round.", result.ID, size/1000),
+				"Return a page or a summary, with a way to ask for more."))
+		}
+	}
+}
+
+// reasoning checks that the turn which sends the previous reply back is whole.
+func (h *history) reasoning(calls []*pending) {
+	if h.previous == nil || len(h.previous.Calls) == 0 || h.request.ServerHistory {
+		return
+	}
+	made := h.previous.Calls[0]
+	for _, call := range slices.Backward(calls) {
+		if call.ID != made.ID || call.Name != made.Name {
+			continue
+		}
+		end := call.message
+		for h.fromAssistant(end) {
+			end++
+		}
+		if dropped := h.request.DroppedReasoning(h.previous, call.turn, end); len(dropped) > 0 {
+			h.keep(h.sight("dropped-reasoning", call.message, "", call.ID,
+				fmt.Sprintf("The reply that made call %s is sent back without its %s.", named(made), strings.Join(dropped, " and ")),
+				"Append the reply to the history whole, instead of rebuilding it from its text and calls."))
+		}
+		return
+	}
+}
+
+// sight returns a finding at a path within message i.
+func (h *history) sight(rule string, i int, path, id, message, fix string) sighting {
+	return sight(rule, wire.JoinPath(h.request.MessagePath(i), path), Place{In: InMessage, Message: i, ID: id}, message, fix)
+}
+
+// keep adds a finding, known in other rounds by its message and the one before.
+func (h *history) keep(s sighting) {
+	var context wire.Digest
+	for _, i := range []int{s.Place.Message - 1, s.Place.Message} {
+		if m := h.request.Message(i); m != nil {
+			context = context.Then(m.Digest())
+		}
+	}
+	h.found = append(h.found, s.once(h.provider, s.Place.ID, context))
+}

@@ -1,0 +1,240 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"toolstep/transcripts/wire"
+)
+
+// onServer is the index of a message that only the provider's side holds.
+const onServer = -1
+
+// A pending is a call in a history, with its result once that is found.
+type pending struct {
+	wire.Call
+	message, turn int // the indexes of its message, and of the first in its turn
+	result        *answer
+}
+
+// An answer is a result and the index of its message.
+type answer struct {
+	wire.Result
+	message int
+}
+
+// A pairing matches the results in a history with their calls.
+type pairing struct {
+	*history
+	calls         []*pending
+	latest        map[string][]*pending // for each id, the calls of the last turn that used it
+	answerable    map[string]bool       // ids of other items that a result may answer
+	reused        map[string]bool
+	interruptions []int
+	orphans       []answer
+	hidden        bool // the server holds calls that are not in view
+}
+
+// pair reports what is wrong between calls and results, from message from on.
+func (h *history) pair(from int) *pairing {
+	p := &pairing{
+		history: h, hidden: h.request.ServerHistory,
+		latest: map[string][]*pending{}, answerable: map[string]bool{}, reused: map[string]bool{},
+	}
+	if h.previous != nil && h.request.Previous != "" && h.request.Previous == h.previous.ID {
+		for _, call := range h.previous.Calls {
+			p.add(&pending{Call: call, message: onServer, turn: onServer})
+		}
+	}
+	turn := from
+	for i, m := range h.request.Messages(from) {
+		if !h.fromAssistant(i - 1) {
+			turn = i
+		}
+		p.read(i, turn, m)
+	}
+	p.leftovers()
+	return p
+}
+
+func (p *pairing) read(i, turn int, m *wire.Message) {
+	if !m.Legacy() {
+		for _, result := range m.Results {
+			p.answer(answer{result, i})
+		}
+	}
+	if p.request.Interrupts(i) {
+		p.interruptions = append(p.interruptions, i)
+	}
+	for _, call := range m.Calls {
+		if !call.Legacy() {
+			p.call(&pending{Call: call, message: i, turn: turn})
+		}
+	}
+	for _, item := range m.Items {
+		p.answerable[item.ID] = item.ID != ""
+	}
+	p.hidden = p.hidden || m.MayHideCall()
+}
+
+func (p *pairing) add(c *pending) {
+	p.calls, p.latest[c.ID] = append(p.calls, c), append(p.latest[c.ID], c)
+}
+
+func (p *pairing) call(c *pending) {
+	const fix = "Give every call an id of its own, and its result the same one."
+	switch same := p.latest[c.ID]; {
+	case len(same) > 0 && same[0].turn == c.turn:
+		if c.ID != "" {
+			p.keep(p.sight("duplicate-call-id", c.message, c.Path, c.ID,
+				fmt.Sprintf("Two calls in one turn have the id %s, so their results cannot be told apart.", c.ID), fix))
+		}
+	case p.reused[c.ID]:
+		delete(p.latest, c.ID)
+	default:
+		delete(p.latest, c.ID)
+		if i, ok := p.callBefore(c.turn, c.ID); ok {
+			s := p.sight("duplicate-call-id", c.message, c.Path, c.ID,
+				fmt.Sprintf("The id %s was already used by a call at %s, and some providers refuse that.", c.ID, p.request.MessagePath(i)), fix)
+			p.found = append(p.found, s.errorIf(false).once(p.provider, c.ID, wire.Digest{}))
+			p.reused[c.ID] = true
+		}
+	}
+	p.add(c)
+}
+
+func (p *pairing) answer(a answer) {
+	calls := p.latest[a.ID]
+	if i := slices.IndexFunc(calls, func(c *pending) bool { return c.result == nil }); i >= 0 {
+		calls[i].result = &a
+		p.between(calls[i])
+		return
+	}
+	switch {
+	case len(calls) > 0 && a.ID != "":
+		p.keep(p.sight("duplicate-result", a.message, a.Path, a.ID,
+			fmt.Sprintf("Call %s was already answered at %s.", a.ID, p.pathOf(calls[0].result)),
+			"Send one result for each call, and look for code that appends it twice."))
+	case p.hidden:
+		p.add(&pending{Call: wire.Call{ID: a.ID}, message: onServer, turn: onServer, result: &a})
+	case !p.answerable[a.ID]:
+		p.orphans = append(p.orphans, a)
+	}
+}
+
+// between reports the first message that stands between a call and its result,
+// once for all the calls that it cuts off.
+func (p *pairing) between(c *pending) {
+	at, _ := slices.BinarySearch(p.interruptions, c.message+1)
+	if at == len(p.interruptions) || c.message == onServer {
+		return
+	}
+	i := p.interruptions[at]
+	p.interruptions = p.interruptions[:at]
+	role := p.request.Message(i).Role
+	p.keep(p.sight("result-misplaced", i, "", c.ID,
+		fmt.Sprintf("The %s message at %s stands between call %s and its result.", role, p.request.MessagePath(i), named(c.Call)),
+		"Send all the results straight after their calls, and other messages after the results.",
+	).errorIf(p.request.RefusesInterruption(p.provider)))
+}
+
+// leftovers reports the calls and results that found no partner.
+func (p *pairing) leftovers() {
+	for _, a := range p.orphans {
+		p.orphan(a)
+	}
+	for _, c := range p.calls {
+		const fix = "Send one result for every call, even one that failed or was skipped."
+		switch {
+		case c.result != nil, p.mayEndOnCall && p.endsHistory(c):
+		case c.message == onServer:
+			s := sight("unanswered-call", "previous_response_id", Place{ID: c.ID},
+				fmt.Sprintf("Call %s in the previous response has no result.", named(c.Call)), fix)
+			p.found = append(p.found, s.once(p.provider, p.request.Previous+c.ID, wire.Digest{}))
+		default:
+			p.keep(p.sight("unanswered-call", c.message, c.Path, c.ID, p.whyUnanswered(c), fix))
+		}
+	}
+}
+
+// endsHistory reports whether only the rest of c's turn and results come after c.
+func (p *pairing) endsHistory(c *pending) bool {
+	i := c.message
+	for p.fromAssistant(i) {
+		i++
+	}
+	for _, m := range p.request.Messages(i) {
+		if m.Role != wire.FromTool {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *pairing) whyUnanswered(c *pending) string {
+	calls, answered := 0, 0
+	for _, other := range p.turnOf(c.turn) {
+		if calls++; other.result != nil {
+			answered++
+		}
+	}
+	if answered > 0 {
+		return fmt.Sprintf("Call %s has no result: only %d of the %d calls in its turn got one.", named(c.Call), answered, calls)
+	}
+	return fmt.Sprintf("Call %s has no result.", named(c.Call))
+}
+
+// turnOf returns the calls of the last turn with calls that starts at or before message i.
+func (p *pairing) turnOf(i int) []*pending {
+	end, _ := slices.BinarySearchFunc(p.calls, i+1, func(c *pending, i int) int { return c.turn - i })
+	start := end
+	for start > 0 && p.calls[start-1].turn == p.calls[end-1].turn {
+		start--
+	}
+	return p.calls[start:end]
+}
+
+func (p *pairing) orphan(a answer) {
+	if later := p.latest[a.ID]; len(later) > 0 && later[0].result == nil {
+		later[0].result = &a
+		p.keep(p.sight("result-misplaced", a.message, a.Path, a.ID,
+			fmt.Sprintf("The result for call %s comes before the call, which is at %s.", named(later[0].Call), p.request.MessagePath(later[0].message)),
+			"Append the assistant's turn to the history before its results."))
+		return
+	}
+	message, fix := p.whyOrphan(a)
+	p.keep(p.sight("orphan-result", a.message, a.Path, a.ID, message, fix))
+}
+
+func (p *pairing) whyOrphan(a answer) (message, fix string) {
+	subject := "The result for " + a.ID + " matches no call"
+	if a.ID == "" {
+		subject = "The result has no call id"
+	}
+	var waiting []*pending
+	for _, c := range p.turnOf(a.message) {
+		if c.result == nil && c.message != onServer {
+			waiting = append(waiting, c)
+		}
+	}
+	if len(waiting) == 0 {
+		return subject + ": the assistant's turn that made the call is not in the history.",
+			"Keep each call with its result, both when appending to the history and when trimming it."
+	}
+	for _, c := range waiting {
+		fix = fmt.Sprintf("Answer with the call's id, %s.", c.ID)
+		switch {
+		case a.ID == c.Name:
+			return subject + ": that is the tool's name.", fix
+		case a.ID != "" && strings.Contains(p.request.Message(c.message).Raw, strconv.Quote(a.ID)):
+			return subject + ": that is the id of the item that holds the call.", fix
+		}
+	}
+	return fmt.Sprintf("%s, while call %s waits for one.", subject, named(waiting[0].Call)), "Copy each result's id from its call."
+}
+
+func (p *pairing) pathOf(a *answer) string {
+	return wire.JoinPath(p.request.MessagePath(a.message), a.Path)
+}

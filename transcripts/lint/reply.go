@@ -1,0 +1,147 @@
+package lint
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/diff"
+	"toolstep/transcripts/wire"
+)
+
+// A replyCheck applies the reply rules to one round.
+type replyCheck struct {
+	round    *transcripts.Round
+	provider wire.Provider
+	share    *share // nil unless the reply was cut from a history
+}
+
+func (c replyCheck) all() []sighting {
+	found := c.ending()
+	for _, quirk := range c.round.Reply.Quirks {
+		found = append(found, c.sight("provider-quirk", quirk,
+			"Check that your client reads this provider's replies as toolstep shows them.").once(c.provider, quirk, wire.Digest{}))
+	}
+	for i := range c.round.Reply.Calls {
+		found = append(found, c.call(i)...)
+	}
+	return slices.Concat(found, c.withoutCalls(), c.repeats())
+}
+
+func (c replyCheck) sight(rule, message, fix string) sighting {
+	path := ""
+	if c.share != nil {
+		path = c.share.replyPath
+	}
+	return sight(rule, path, Place{In: InReply}, message, fix)
+}
+
+// ending checks how the reply ended.
+func (c replyCheck) ending() []sighting {
+	reply := c.round.Reply
+	var found []sighting
+	if reply.Error != "" {
+		found = append(found, c.failure())
+	}
+	const trustCalls = "Let the calls decide whether the loop goes on, not the finish reason."
+	switch calls := len(reply.Calls) > 0; {
+	case calls && reply.Finish == wire.FinishLength:
+		found = append(found, c.sight("reply-cut-off", "The token limit ended the reply, so its calls may be incomplete even where they parse.",
+			"Raise the limit and ask again, instead of running them."))
+	case calls && reply.CutOff():
+		found = append(found, c.sight("reply-cut-off", "The stream broke before its end, so its calls may be incomplete even where they parse.",
+			"Send the request again, instead of running them."))
+	case reply.Error != "", reply.CutOff():
+	case calls && reply.Finish == wire.FinishStop:
+		found = append(found, c.sight("finish-reason", fmt.Sprintf("The reply has calls, but its finish reason is %q.", reply.Reason), trustCalls))
+	case calls && reply.Finish == wire.FinishNone:
+		found = append(found, c.sight("finish-reason", "The reply has calls, but no finish reason.", trustCalls))
+	case !calls && reply.Finish == wire.FinishCalls && !usesProviderTool(reply):
+		found = append(found, c.sight("finish-reason", fmt.Sprintf("The finish reason is %q, but the reply has no calls.", reply.Reason), trustCalls))
+	}
+	return found
+}
+
+func (c replyCheck) failure() sighting {
+	reply := c.round.Reply
+	words := strings.TrimSuffix(strings.Join(strings.Fields(reply.Error), " "), ".")
+	message := fmt.Sprintf("The provider answered %d: %s.", reply.Status, words)
+	fix := "Mend what the provider names, and send the request again."
+	switch status := reply.Status; {
+	case status == 0:
+		message = fmt.Sprintf("The provider answered: %s.", words)
+	case status < http.StatusMultipleChoices:
+		message = fmt.Sprintf("The reply holds an error, although its status is %d: %s.", status, words)
+		fix = "Look for an error in every reply and stream, whatever the status."
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		fix = "Check that the key is set, and meant for this endpoint and model."
+	case status == http.StatusNotFound:
+		fix = "Check the base URL and the model's name."
+	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		fix = "Wait, and send the same request again."
+	}
+	s := c.sight("reply-error", message, fix)
+	if r := c.round.Request; r != nil {
+		return s.once(c.provider, r.Previous+message, r.Digest(r.Len()))
+	}
+	return s
+}
+
+// withoutCalls checks a reply that ended well and has no calls.
+func (c replyCheck) withoutCalls() []sighting {
+	request, reply := c.round.Request, c.round.Reply
+	if len(reply.Calls) > 0 || reply.Error != "" {
+		return nil
+	}
+	var declared []tools.Tool
+	if request != nil {
+		declared = slices.DeleteFunc(slices.Clone(request.Tools), func(t tools.Tool) bool { return t.Kind == tools.Other })
+	}
+	if len(declared) == 0 && c.seesAllTools() {
+		return nil
+	}
+	if mark := callInText(reply.Text, declared); mark != "" {
+		return []sighting{c.sight("call-in-text", fmt.Sprintf("The model wrote a call into its text (%s), so nothing will run it.", mark),
+			"Turn on the server's tool-call parser for this model, and check its chat template.")}
+	}
+	first := len(declared) > 0 && c.round.Parent == nil && !request.ServerHistory && request.Fresh() == 0
+	if !first || usesProviderTool(reply) || reply.Finish == wire.FinishCalls || reply.CutOff() {
+		return nil
+	}
+	return []sighting{c.sight("no-call", "Tools were declared, and the first reply used none.",
+		"If a call was due, check that the description says when to use the tool, that tool_choice allows it, and that this model and server support tools.")}
+}
+
+// seesAllTools reports whether a tool that is not in view was not declared.
+func (c replyCheck) seesAllTools() bool {
+	request := c.round.Request
+	return request != nil && request.AllTools && (c.share == nil || len(request.Tools) > 0)
+}
+
+func usesProviderTool(reply *wire.Reply) bool {
+	return slices.ContainsFunc(reply.Items, func(item wire.Item) bool { return item.Kind == wire.ProviderTool })
+}
+
+// repeats reports each call that is made for the third round running.
+func (c replyCheck) repeats() []sighting {
+	var found []sighting
+	for i, call := range c.round.Reply.Calls {
+		running := 1
+		for r := c.round.Parent; running <= 3 && r != nil && r.Reply != nil && makes(r.Reply.Calls, call); r = r.Parent {
+			running++
+		}
+		if running == 3 && !makes(c.round.Reply.Calls[:i], call) {
+			found = append(found, c.sightCall("repeated-call", i, "",
+				fmt.Sprintf("The model has called %s with the same arguments three rounds running.", call.Name),
+				"Check that the result reaches the model and answers its question, or says why it cannot."))
+		}
+	}
+	return found
+}
+
+func makes(calls []wire.Call, call wire.Call) bool {
+	return slices.ContainsFunc(calls, func(c wire.Call) bool { return c.Name == call.Name && diff.SameText(c.Arguments, call.Arguments) })
+}

@@ -1,0 +1,65 @@
+package lint
+
+import "slices"
+
+// A Rule is one kind of finding.
+type Rule struct {
+	Name       string
+	Scope      Scope
+	Severity   Severity // the worst that it reports
+	ByProvider bool     // an error only for a provider that is known to refuse it
+	When       string   // in Markdown
+}
+
+// Scope says what a rule looks at.
+type Scope string
+
+// The scopes, as the manual's headings.
+const (
+	OfReply   Scope = "In a reply"
+	OfRequest Scope = "In a request"
+	OfRounds  Scope = "Across rounds"
+)
+
+// Rules returns every rule, in the order of the manual.
+func Rules() []Rule { return slices.Clone(rules) }
+
+var rules = []Rule{
+	{"arguments-not-json", OfReply, Error, false, "A call's arguments do not parse. The finding gives the offset and the cause, such as a cut, a code fence, a Python literal, two objects joined, a raw newline or a trailing comma."},
+	{"arguments-not-object", OfReply, Error, false, "The arguments are an array, a scalar, or an object encoded twice."},
+	{"arguments-schema", OfReply, Error, false, "The arguments break the tool's schema. Numbers are compared exactly."},
+	{"arguments-duplicate-key", OfReply, Warning, false, "The arguments repeat a key, and parsers disagree on which value wins."},
+	{"unknown-tool", OfReply, Error, false, "A call names a tool that is not declared. Silent when some declarations are out of view."},
+	{"call-in-text", OfReply, Warning, false, "The model wrote a call into its text, where nothing will run it."},
+	{"reply-cut-off", OfReply, Error, false, "The token limit or a broken stream ended a reply with calls, even if their arguments parse."},
+	{"reply-error", OfReply, Error, false, "The reply is an HTTP error, or holds an error inside a 200 or a stream."},
+	{"finish-reason", OfReply, Warning, false, "A reply with calls ends with `stop` or no reason, or one without calls ends with `tool_calls`."},
+	{"provider-quirk", OfReply, Warning, false, "toolstep read the reply as it was meant, but a standard client would not: a new id on each fragment, snapshots, arguments sent as an object or as empty text, an empty call id."},
+	{"no-call", OfReply, Note, false, "Tools were declared, and a conversation's first reply used none."},
+
+	{"request-unreadable", OfRequest, Error, false, "The body is not a JSON object, or is past a limit."},
+	{"unanswered-call", OfRequest, Error, false, "A call has no result. A message list or a training file may end on one."},
+	{"orphan-result", OfRequest, Error, false, "A result's id matches no call. Silent when the history is on the server."},
+	{"result-misplaced", OfRequest, Error, false, "Another message stands between a call and its result, or for Anthropic, text stands before the results. In the Responses API it is an error only for DeepSeek."},
+	{"duplicate-call-id", OfRequest, Error, false, "Two calls in one turn share an id. Across turns it is a warning."},
+	{"duplicate-result", OfRequest, Error, false, "One call has two results."},
+	{"call-id", OfRequest, Error, true, "A call's id is empty (always an error), is not 9 letters and digits (Mistral), has a character outside `A-Za-z0-9_-` (Anthropic), or is over 64 characters (OpenAI's Responses API)."},
+	{"result-content", OfRequest, Error, false, "A result is neither text nor a list of parts, or in Chat Completions is missing. An image in a `tool` message is an error only for OpenAI."},
+	{"empty-tool-calls", OfRequest, Error, true, "A message has `tool_calls: []` (OpenAI)."},
+	{"history-arguments", OfRequest, Warning, false, "An earlier call's arguments are not JSON. Some servers then refuse every later request."},
+	{"dropped-reasoning", OfRequest, Warning, false, "A reply with calls had `reasoning_content`, `reasoning_details`, a thought signature, a reasoning item or a thinking block, and the next request leaves it out."},
+	{"results-swapped", OfRequest, Warning, false, "Each of two parallel results quotes the other call's arguments and not its own."},
+	{"tool-name", OfRequest, Error, true, "A tool's name has a character outside `A-Za-z0-9_-`, or is over 64 characters (OpenAI) or 128 (Anthropic)."},
+	{"tool-duplicate", OfRequest, Error, true, "One name is declared twice (Anthropic)."},
+	{"tool-schema", OfRequest, Error, true, "A schema does not compile (OpenAI, Anthropic), or it has a root that is not `type: object`, a root `anyOf`, `oneOf` or `allOf`, or an array without `items` (OpenAI)."},
+	{"strict-schema", OfRequest, Error, true, "With `strict: true`, an object has an optional property or lacks `additionalProperties: false` (OpenAI)."},
+	{"too-many-tools", OfRequest, Warning, false, "More than 128 tools are declared."},
+	{"vague-description", OfRequest, Note, false, "A tool has no description, or one that only repeats its name."},
+
+	{"repeated-call", OfRounds, Warning, false, "The model makes the same call, with the same arguments, three rounds running."},
+	{"huge-result", OfRounds, Warning, false, "One result is over 100 KB, and is paid for again in every later round."},
+}
+
+func severityOf(rule string) Severity {
+	return rules[slices.IndexFunc(rules, func(r Rule) bool { return r.Name == rule })].Severity
+}

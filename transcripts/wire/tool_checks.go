@@ -1,0 +1,161 @@
+package wire
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"toolstep/tools"
+	"toolstep/tools/schema"
+)
+
+// ToolFlaws checks the declarations, and returns the flaws of each of Tools.
+// Tools that the provider runs, or of an unknown type, are left alone.
+func (r *Request) ToolFlaws(p Provider) [][]Flaw {
+	type scopedName struct{ list, name string } // each namespace is a list of its own
+	first := map[scopedName]string{}
+	flaws := make([][]Flaw, len(r.Tools))
+	for i, tool := range r.Tools {
+		if tool.Kind == tools.Other {
+			continue
+		}
+		flaws[i] = append(nameFlaws(tool.Name, p), r.schemaFlaws(tool, p)...)
+		path := r.ToolPath(i)
+		name := scopedName{path[:max(strings.LastIndexByte(path, '['), 0)], tool.Name}
+		if first[name] == "" {
+			first[name] = path
+			continue
+		}
+		flaws[i] = append(flaws[i], Flaw{
+			Rule: "tool-duplicate", Refused: p == ByAnthropic, Path: "name",
+			Message: fmt.Sprintf("Tool %s is already declared at %s, and Anthropic refuses a name used twice.", tool.Name, first[name]),
+			Fix:     "Remove one of them, or rename it.",
+		})
+	}
+	return flaws
+}
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
+func nameFlaws(name string, p Provider) []Flaw {
+	const longestOpenAI, longestAnthropic = 64, 128
+	flaw := Flaw{
+		Rule: "tool-name", Refused: p == ByOpenAI || p == ByAnthropic, Path: "name",
+		Fix: fmt.Sprintf("Name it with at most %d letters, digits, _ and -.", longestOpenAI),
+	}
+	switch bad := notInName.FindString(name); {
+	case name == "":
+		flaw.Message = "The tool has no name."
+	case bad != "":
+		flaw.Message = fmt.Sprintf("The tool name %q holds %q, which OpenAI and Anthropic refuse.", name, bad)
+	case len(name) > longestOpenAI:
+		flaw.Refused = p == ByOpenAI || p == ByAnthropic && len(name) > longestAnthropic
+		flaw.Message = fmt.Sprintf("The tool name %s has %d characters, where OpenAI allows %d and Anthropic %d.",
+			name, len(name), longestOpenAI, longestAnthropic)
+	default:
+		return nil
+	}
+	return []Flaw{flaw}
+}
+
+func (r *Request) schemaFlaws(tool tools.Tool, p Provider) []Flaw {
+	root := gjson.Parse(tool.Schema)
+	if tool.Kind != tools.Function || tool.Schema == "" || root.IsObject() && len(root.Map()) == 0 {
+		return nil
+	}
+	c, key := schemaCheck{tool: tool.Name, refused: p == ByOpenAI}, "parameters"
+	if r.API == Anthropic {
+		key = "input_schema"
+	}
+	if err := schema.Compiles(tool.Schema); err != nil {
+		return []Flaw{{
+			Rule: "tool-schema", Refused: p == ByOpenAI || p == ByAnthropic, Path: key,
+			Message: fmt.Sprintf("The schema of %s does not compile: %s.", tool.Name, strings.TrimSuffix(err.Error(), ".")),
+			Fix:     "Make it a valid JSON Schema, with every reference inside it.",
+		}}
+	}
+	c.root(root, key)
+	// Anthropic's strict mode is another one, which allows optional properties.
+	c.strict = tool.Strict && r.API != Anthropic
+	c.walk(root, key)
+	return c.flaws
+}
+
+// A schemaCheck looks for what OpenAI refuses in a valid schema.
+type schemaCheck struct {
+	tool            string
+	strict, refused bool
+	flaws           []Flaw
+}
+
+func (c *schemaCheck) add(rule, path, wrong, fix string) {
+	message := fmt.Sprintf("The schema of %s %s, which OpenAI refuses.", c.tool, wrong)
+	if rule == "strict-schema" {
+		message = fmt.Sprintf("The schema of %s %s, which OpenAI refuses with strict: true.", c.tool, wrong)
+	}
+	c.flaws = append(c.flaws, Flaw{Rule: rule, Refused: c.refused, Path: path, Message: message, Fix: fix})
+}
+
+func (c *schemaCheck) root(root gjson.Result, path string) {
+	for _, key := range []string{"anyOf", "oneOf", "allOf"} {
+		if root.Get(key).Exists() {
+			c.add("tool-schema", JoinPath(path, key), "has "+key+" at its root", "Make the root an object, and move the "+key+" into one of its properties.")
+			return
+		}
+	}
+	if root.Get("type").Str != "object" {
+		c.add("tool-schema", path, `lacks "type": "object" at its root`, "Make the root an object, with a property for each argument.")
+	}
+}
+
+func (c *schemaCheck) walk(node gjson.Result, path string) {
+	if !node.IsObject() {
+		return
+	}
+	keywords := node.Map()
+	if hasType(keywords, "array") && !keywords["items"].Exists() {
+		c.add("tool-schema", path, "has an array without items", `Say what the array holds, as in "items": {"type": "string"}.`)
+	}
+	if c.strict && (hasType(keywords, "object") || keywords["properties"].IsObject()) {
+		c.strictObject(keywords, path)
+	}
+	for _, keyword := range []string{"properties", "$defs", "definitions"} {
+		for key, child := range keywords[keyword].ForEach {
+			c.walk(child, JoinPath(path, keyword, KeyPath(key.Str)))
+		}
+	}
+	for _, keyword := range []string{"items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"} {
+		c.walk(keywords[keyword], JoinPath(path, keyword))
+		for i, child := range objectsIn(keywords[keyword]) {
+			c.walk(child, elementPath(JoinPath(path, keyword), i))
+		}
+	}
+}
+
+func (c *schemaCheck) strictObject(keywords map[string]gjson.Result, path string) {
+	if keywords["additionalProperties"].Type != gjson.False {
+		c.add("strict-schema", path, "has an object that allows other properties", `Add "additionalProperties": false to it.`)
+	}
+	required := map[string]bool{}
+	for _, name := range keywords["required"].Array() {
+		required[name.Str] = true
+	}
+	var optional []string
+	for name := range keywords["properties"].ForEach {
+		if !required[name.Str] {
+			optional = append(optional, name.Str)
+		}
+	}
+	if len(optional) > 0 {
+		c.add("strict-schema", JoinPath(path, "required"), "does not require "+strings.Join(optional, ", "),
+			"List every property in required, and allow null for those that are optional.")
+	}
+}
+
+// hasType reports whether a schema's type, or one of its types, is name.
+func hasType(keywords map[string]gjson.Result, name string) bool {
+	return slices.ContainsFunc(keywords["type"].Array(), func(kind gjson.Result) bool { return kind.Str == name })
+}
