@@ -20,7 +20,13 @@ const (
 var commands = []struct {
 	group string
 	build func() *cobra.Command
-}{}
+}{
+	{reading, showCommand},
+	{reading, checkCommand},
+	{reading, diffCommand},
+	{reading, exportCommand},
+	{reading, listCommand},
+}
 
 // Main runs the command that the program's arguments name, and returns its exit code.
 func Main() int {

@@ -49,10 +49,10 @@ func Count(n int, noun string) string {
 // Signature writes a tool as a function, marking the parameters that are not
 // required: get_weather(city, unit?). It is safe to print.
 func Signature(tool tools.Tool) string {
-	switch {
-	case tool.Kind == tools.Custom:
+	switch tool.Kind {
+	case tools.Custom:
 		return Line(tool.Name) + "(text)"
-	case tool.Kind == tools.Other:
+	case tools.Other:
 		return Line(tool.Name)
 	}
 	required := map[string]bool{}
@@ -71,12 +71,14 @@ func Signature(tool tools.Tool) string {
 }
 
 // dotted joins the parts that are not empty with a middle dot.
-func dotted(parts ...string) string {
+func dotted(parts ...string) string { return joined(" · ", parts) }
+
+func joined(separator string, parts []string) string {
 	var kept []string
 	for _, part := range parts {
 		if part != "" {
 			kept = append(kept, part)
 		}
 	}
-	return strings.Join(kept, " · ")
+	return strings.Join(kept, separator)
 }

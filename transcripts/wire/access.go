@@ -1,0 +1,30 @@
+package wire
+
+import "strings"
+
+// An Access says how a request gets to a provider and is let in.
+type Access struct {
+	URL         string
+	KeyVariable string   // the environment variable that holds the key for that URL
+	KeyHeader   string   // the start of the header's line, up to the key
+	Headers     []string // other lines that the API requires
+}
+
+// AccessTo returns the way to send a request of that API to an address, which
+// is the API's home when "". A provider's own variable is named only for its
+// own hosts, so that its key goes nowhere else.
+func AccessTo(api API, address string) Access {
+	access, home := Access{KeyVariable: "API_KEY", KeyHeader: "Authorization: Bearer "}, "https://api.openai.com/v1"
+	if api == Anthropic {
+		access.KeyHeader, access.Headers, home = "X-Api-Key: ", []string{"Anthropic-Version: 2023-06-01"}, "https://api.anthropic.com"
+	}
+	if access.URL = address; address == "" {
+		access.URL = home + api.Path()
+	}
+	switch p := ProviderAt(access.URL); {
+	case p == ByOpenAI && !strings.HasPrefix(access.URL, "https://api.openai.com/"):
+	case p != "":
+		access.KeyVariable = strings.ToUpper(string(p)) + "_API_KEY"
+	}
+	return access
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
+	"toolstep/ui/report"
+)
+
+func checkCommand() *cobra.Command {
+	var asJSON bool
+	var provider string
+	cmd := &cobra.Command{
+		Use:   "check FILE...",
+		Short: "Find what is wrong in requests and replies",
+		Long: "Report what a provider would refuse and which calls cannot be run, each with its\n" +
+			"cause and its fix. Exits 1 if there is an error; warnings and notes exit 0.\n\n" + aboutFiles,
+		Example: `  toolstep check request.json
+  toolstep check --provider mistral training.jsonl
+  toolstep check --json cassettes/*.yaml`,
+		Args: takes(1, math.MaxInt),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if _, err := wire.ProviderNamed(provider); provider != "" && err != nil {
+				return err
+			}
+			files, verdict := checkFiles(cmd, args, provider)
+			if len(files) == 0 {
+				return verdict
+			}
+			write := report.Check
+			if asJSON {
+				write = report.CheckJSON
+			}
+			if err := write(cmd.OutOrStdout(), files); err != nil {
+				return err
+			}
+			return verdict
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&provider, "provider", "",
+		"apply the rules of provider `NAME`, not of the recorded URL: "+strings.Join(wire.Providers(), ", "))
+	completeFlag(cmd, "provider", wire.Providers())
+	return cmd
+}
+
+// checkFiles checks every file that can be read, and complains of the others.
+func checkFiles(cmd *cobra.Command, names []string, provider string) (files []report.Checked, verdict error) {
+	for _, name := range names {
+		t, err := openFile(cmd, name)
+		if err != nil {
+			complain(cmd.ErrOrStderr(), err.Error())
+			verdict = unable
+			continue
+		}
+		findings := lint.Check(t, provider)
+		if verdict == nil && lint.Count(findings, lint.Error) > 0 {
+			verdict = atFault
+		}
+		files = append(files, report.Checked{File: name, Rounds: len(t.Rounds), Findings: findings})
+	}
+	return files, verdict
+}

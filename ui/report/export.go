@@ -1,0 +1,50 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"toolstep/transcripts"
+)
+
+// A Format is a way to export a transcript.
+type Format struct {
+	Name, Summary string
+	OneRound      bool // of the rounds that it is given, it exports the last
+	// Write exports some of t's rounds. What it cannot export it refuses before writing.
+	Write func(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Round) error
+}
+
+// Formats returns the formats.
+func Formats() []Format {
+	return []Format{
+		{"har", "every exchange, as delivered, for HTTP tools", false, writeHAR},
+		{"messages", "the conversation up to one round, as a JSON list", true, writeMessages},
+		{"curl", "a command that sends one round's request again", true, writeCurl},
+		{"markdown", "the rounds and their findings, for an issue", false, writeMarkdown},
+		{"html", "one self-contained page with the four panes", false, writeHTML},
+	}
+}
+
+// FormatNames returns the names of the formats.
+func FormatNames() []string {
+	var names []string
+	for _, f := range Formats() {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// FormatNamed returns the format with that name, in any case.
+func FormatNamed(name string) (Format, error) {
+	for _, f := range Formats() {
+		if strings.EqualFold(f.Name, name) {
+			return f, nil
+		}
+	}
+	return Format{}, fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(FormatNames(), ", "))
+}
+
+// byName hides the credentials that a header's or a parameter's name gives away.
+var byName *transcripts.Mask

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/base64"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"toolstep/transcripts"
+)
+
+const (
+	harStart = `{
+  "log": {
+    "version": "1.2",
+    "creator": {"name": "toolstep", "version": "1"},
+    "entries": [`
+	harIndent = "      "
+	harEnd    = "\n    ]\n  }\n}\n"
+
+	// unknownHost stands in where a file gave no URL. A real one would bring its provider's rules.
+	unknownHost = "https://unknown.invalid"
+	unknownSize = -1
+)
+
+type harEntry struct {
+	Started  string      `json:"startedDateTime"`
+	Time     float64     `json:"time"`
+	Request  harRequest  `json:"request"`
+	Response harResponse `json:"response"`
+	Cache    struct{}    `json:"cache"`
+	Timings  harTimings  `json:"timings"`
+	Comment  string      `json:"comment,omitempty"`
+}
+
+type harTimings struct {
+	Send    float64 `json:"send"`
+	Wait    float64 `json:"wait"`
+	Receive float64 `json:"receive"`
+}
+
+type harMessage struct {
+	Version     string     `json:"httpVersion"`
+	Headers     []harField `json:"headers"`
+	Cookies     []harField `json:"cookies"`
+	HeadersSize int        `json:"headersSize"`
+	BodySize    int        `json:"bodySize"`
+}
+
+type harRequest struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	harMessage
+	Query []harField `json:"queryString"`
+	Body  harBody    `json:"postData,omitzero"`
+}
+
+type harResponse struct {
+	Status     int    `json:"status"`
+	StatusText string `json:"statusText"`
+	harMessage
+	Body     harBody `json:"content"`
+	Redirect string  `json:"redirectURL"`
+	Error    string  `json:"_error,omitempty"`
+}
+
+type harField struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+type harBody struct {
+	Type     string `json:"mimeType"`
+	Size     int    `json:"size"`
+	Text     string `json:"text"`
+	Encoding string `json:"encoding,omitempty"`
+}
+
+// writeHAR writes one entry at a time, since each repeats the whole history.
+func writeHAR(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Round) error {
+	out := bufio.NewWriter(w)
+	out.WriteString(harStart)
+	separator := "\n"
+	for _, r := range withUnsentResults(t, rounds) {
+		text, err := encode(harEntryOf(r), harIndent)
+		if err != nil {
+			return err
+		}
+		if _, err := out.WriteString(separator + harIndent + strings.TrimSuffix(text, "\n")); err != nil {
+			return err
+		}
+		separator = ",\n"
+	}
+	out.WriteString(harEnd)
+	return out.Flush()
+}
+
+// withUnsentResults adds, where a run ended on results, the request that would
+// have sent them: a HAR file has no other place for them.
+func withUnsentResults(t *transcripts.Transcript, rounds []*transcripts.Round) []*transcripts.Round {
+	all := slices.Clone(rounds)
+	for _, r := range rounds {
+		if len(t.Children(r)) > 0 || len(t.Answers(r)) == 0 {
+			continue
+		}
+		if request, err := continued(r, true); err == nil {
+			all = append(all, &transcripts.Round{
+				API: r.API, URL: r.URL, Header: r.Header, Started: r.Started.Add(r.Elapsed), Request: request, Failure: "never sent",
+			})
+		}
+	}
+	return all
+}
+
+func harEntryOf(r *transcripts.Round) harEntry {
+	started, elapsed := r.Started, float64(r.Elapsed)/float64(time.Millisecond)
+	if started.Unix() <= 0 {
+		started = time.Unix(0, 0).UTC()
+	}
+	entry := harEntry{
+		Started: started.Format(time.RFC3339Nano), Time: elapsed, Timings: harTimings{Wait: elapsed},
+		Request: harRequest{
+			Method: http.MethodPost, URL: byName.URL(cmp.Or(r.URL, unknownHost+r.API.Path())),
+			harMessage: harMessageOf(r.Header), Query: []harField{},
+		},
+		Response: harResponse{harMessage: harMessageOf(r.ReplyHeader), Error: r.Failure},
+		Comment:  strings.Join(r.Edits, "; "),
+	}
+	if r.Request != nil {
+		entry.Request.Body = harBodyOf("application/json", string(r.Request.Bytes()))
+	}
+	if reply := r.Reply; reply != nil {
+		entry.Response.Status, entry.Response.StatusText = reply.Status, http.StatusText(reply.Status)
+		entry.Response.Body = harBodyOf(reply.ContentType(), reply.Body)
+		if reply.Status == 0 {
+			entry.Response.Error = reply.Error
+		}
+	}
+	return entry
+}
+
+// harMessageOf leaves out the headers that described a body before it was decompressed or edited.
+func harMessageOf(header http.Header) harMessage {
+	message := harMessage{Version: "HTTP/1.1", Headers: []harField{}, Cookies: []harField{}, HeadersSize: unknownSize, BodySize: unknownSize}
+	header = byName.Header(header)
+	header.Del("Content-Encoding")
+	header.Del("Content-Length")
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		for _, value := range header[name] {
+			message.Headers = append(message.Headers, harField{name, value})
+		}
+	}
+	return message
+}
+
+func harBodyOf(contentType, body string) harBody {
+	if utf8.ValidString(body) {
+		return harBody{Type: contentType, Size: len(body), Text: body}
+	}
+	return harBody{contentType, len(body), base64.StdEncoding.EncodeToString([]byte(body)), "base64"}
+}

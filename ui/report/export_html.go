@@ -1,0 +1,98 @@
+package report
+
+import (
+	"bufio"
+	_ "embed"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+)
+
+var (
+	//go:embed page.html
+	pageTemplate string
+	//go:embed page.css
+	pageStyle string
+)
+
+// A block is a text for the page, of which a long one shows only its start until opened.
+type block struct {
+	Start, Rest, Size string
+	Code              bool
+}
+
+func blockOf(text string, code bool) block {
+	if code {
+		text = indented(text)
+	}
+	text = strings.Trim(WithoutBase64(text), "\n")
+	start, rest := clip(text, shownLines, shownBytes)
+	if rest < shownTitle {
+		return block{Start: Visible(text), Code: code}
+	}
+	return block{Visible(start), Visible(text[len(start):]), Bytes(rest), code}
+}
+
+// A mark is a call's arguments, parted at a finding's place.
+type mark struct{ Before, After string }
+
+func markOf(c callView, f lint.Finding) *mark {
+	if !marksArguments(c, f) {
+		return nil
+	}
+	before, after := around(c.Arguments, f.Place.Offset, shortLine/3)
+	return &mark{before, after}
+}
+
+// gist says in a few words what a round's reply was.
+func gist(v roundView) string {
+	var names []string
+	for _, c := range v.Calls {
+		names = append(names, c.Name)
+	}
+	switch {
+	case len(names) > 0:
+		return strings.Join(slices.Compact(names), ", ")
+	case v.Failure != "":
+		return v.Failure
+	case v.Text != "":
+		return strings.Join(strings.Fields(head(v.Text, shownTitle)), " ")
+	}
+	return "no reply"
+}
+
+func answered(v roundView) bool {
+	return len(v.Orphans) > 0 || slices.ContainsFunc(v.Calls, func(c callView) bool { return len(c.Results) > 0 })
+}
+
+func writeHTML(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Round) error {
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"line": func(text string) string { return brief(text, shownBytes) }, "blockOf": blockOf, "markOf": markOf,
+		"gist": gist, "answered": answered, "items": itemEntries, "signature": Signature, "count": Count,
+	}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	views := viewsOf(t, rounds)
+	var findings []lint.Finding
+	for _, v := range views {
+		findings = append(findings, v.Findings...)
+		for _, c := range v.Calls {
+			findings = append(findings, c.Findings...)
+		}
+	}
+	out := bufio.NewWriter(w)
+	err = page.Execute(out, struct {
+		Title, Totals string
+		Style         template.CSS
+		Rounds        []roundView
+	}{titleOf(t), dotted(totals(rounds), strings.ToLower(tally(findings))), template.CSS(pageStyle), views})
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}

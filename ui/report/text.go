@@ -1,0 +1,183 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+)
+
+// How much of a long text is shown, unless all of it is asked for.
+const (
+	shownLines = 16
+	shownBytes = 1200
+	shownTitle = 200
+)
+
+// Show prints some of t's rounds for a person, with their findings. Unless full
+// is set, long texts other than the replies' own are cut short.
+func Show(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Round, full bool) error {
+	p := roundPrinter{printer: newPrinter(w), full: full}
+	p.line(p.paint(strong, brief(titleOf(t), shownTitle)), p.paint(faint, totals(rounds)))
+	for _, v := range viewsOf(t, rounds) {
+		p.line()
+		p.round(v)
+	}
+	if p.clipped {
+		p.line()
+		p.line(p.paint(faint, "Long texts are cut short; --full prints them whole."))
+	}
+	return p.Flush()
+}
+
+// Round prints one round as Show does, for a trace: a failed write is not its concern.
+func Round(w io.Writer, t *transcripts.Transcript, r *transcripts.Round, findings []lint.Finding) {
+	p := roundPrinter{printer: newPrinter(w)}
+	p.round(viewOf(t, r, findings))
+	_ = p.Flush()
+}
+
+type roundPrinter struct {
+	*printer
+	full, clipped bool
+}
+
+var labelStyles = map[string]ansi.Style{"user": blue, "assistant": purple, "call": cyan, "result": green, "edited": yellow, "was": yellow}
+
+func (p *roundPrinter) round(v roundView) {
+	p.line(p.paint(strong, fmt.Sprint("Round ", v.N)), p.paint(faint, brief(v.Facts, shownTitle)))
+	for _, e := range v.Request {
+		p.entry(e)
+	}
+	if v.NewTools {
+		p.entry(entry{Label: "tools", Text: cmp.Or(strings.Join(signatures(v.Tools), "\n"), "none")})
+	}
+	for _, e := range v.Items {
+		p.entry(e)
+	}
+	if text := strings.TrimSpace(v.Text); text != "" {
+		p.hanging(p.label("assistant"), plain, Visible(WithoutBase64(text)))
+	}
+	for _, c := range v.Calls {
+		p.call(c)
+	}
+	for _, result := range v.Orphans {
+		p.result(result, result.ID)
+	}
+	quoted := slices.ContainsFunc(v.Findings, func(f lint.Finding) bool { return f.Rule == "reply-error" })
+	if v.Failure != "" && !quoted {
+		p.hanging(p.styledLabel("failed", red), plain, p.shorten(v.Failure))
+	}
+	for _, edit := range v.Edits {
+		p.entry(entry{Label: "edited", Text: edit})
+	}
+	for _, f := range v.Findings {
+		p.finding(f)
+	}
+}
+
+func (p *roundPrinter) label(label string) string {
+	style, ok := labelStyles[label]
+	if !ok {
+		style = faint
+	}
+	return p.styledLabel(label, style)
+}
+
+func (p *roundPrinter) styledLabel(label string, style ansi.Style) string {
+	const width = len("assistant")
+	return "  " + p.paint(style, label) + strings.Repeat(" ", width-len(label)+2)
+}
+
+func (p *roundPrinter) entry(e entry) {
+	lead, style := p.label(e.Label), plain
+	if e.Title != "" {
+		p.hanging(lead, faint, brief(e.Title, shownTitle))
+		if lead = p.label(""); e.Text == "" {
+			return
+		}
+	}
+	if e.Label == "reasoning" {
+		style = faint
+	}
+	if e.Code {
+		e.Text = indented(e.Text)
+	} else {
+		e.Text = strings.TrimSpace(e.Text)
+	}
+	p.text(lead, style, e.Text)
+}
+
+func (p *roundPrinter) text(lead string, style ansi.Style, text string) {
+	if text == "" {
+		text, style = "(empty)", faint
+	}
+	p.hanging(lead, style, p.shorten(text))
+}
+
+// shorten returns text safe to print, and unless p.full is set, of modest length.
+func (p *roundPrinter) shorten(text string) string {
+	text = strings.TrimRight(WithoutBase64(text), "\n")
+	kept, rest := clip(text, shownLines, shownBytes)
+	if p.full || rest < shownTitle {
+		return Visible(text)
+	}
+	p.clipped = true
+	return Visible(strings.TrimRight(kept, "\n")) + "\n" + p.paint(faint, "… "+Bytes(rest)+" more")
+}
+
+func (p *roundPrinter) call(c callView) {
+	p.line(p.label("call")+p.paint(strong, brief(c.Name, shownTitle)), p.paint(faint, brief(c.ID, shownTitle)))
+	p.text(p.label(""), plain, indented(c.Arguments))
+	direct := len(c.Arguments) <= shortLine && !strings.ContainsAny(c.Arguments, "\n\t")
+	for _, f := range c.Findings {
+		if marksArguments(c, f) {
+			p.caret(c.Arguments, f, direct)
+		}
+		p.finding(f)
+		direct = false
+	}
+	if o := c.Original; o != nil {
+		p.text(p.label("was"), faint, o.Name+" "+o.Arguments)
+	}
+	for _, result := range c.Results {
+		p.result(result, "")
+	}
+}
+
+// caret marks a finding's place: directly under the arguments, or under an excerpt of them.
+func (p *roundPrinter) caret(arguments string, f lint.Finding, direct bool) {
+	before, after := around(arguments, f.Place.Offset, shortLine)
+	if !direct || p.width > 0 && ansi.StringWidth(p.label("")+before+after) >= p.width {
+		before, after = around(arguments, f.Place.Offset, shortLine/3)
+		p.line(p.label("at") + before + after)
+	}
+	p.line(p.label("") + strings.Repeat(" ", ansi.StringWidth(before)) + p.paint(severityStyles[f.Severity], "^"))
+}
+
+func (p *roundPrinter) result(r resultView, id string) {
+	if r.Content != "" || len(r.Items) == 0 {
+		p.text(p.label("result"), plain, indented(r.Content))
+	}
+	for _, e := range itemEntries(r.Items) {
+		p.entry(e)
+	}
+	if facts := dotted(id, r.Facts); facts != "" {
+		p.line(p.label("") + p.paint(faint, brief(facts, shownTitle)))
+	}
+}
+
+func (p *roundPrinter) finding(f lint.Finding) {
+	place := f.Rule
+	if f.AboutRequest() && f.Path != "$" {
+		place += " at " + f.Path
+	}
+	p.hanging(p.styledLabel(string(f.Severity), severityStyles[f.Severity]), plain, brief(f.Message, shownBytes))
+	p.hanging(p.label(""), faint, brief(f.Fix+" ["+place+"]", shownBytes))
+}
