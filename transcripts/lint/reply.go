@@ -83,9 +83,13 @@ func (c replyCheck) failure() sighting {
 	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
 		fix = "Wait, and send the same request again."
 	}
-	s := c.sight("reply-error", message, fix)
+	return c.oncePerRequest(c.sight("reply-error", message, fix))
+}
+
+// oncePerRequest keeps a retry from reporting s again.
+func (c replyCheck) oncePerRequest(s sighting) sighting {
 	if r := c.round.Request; r != nil {
-		return s.once(c.provider, r.Previous+message, r.Digest(r.Len()))
+		return s.once(c.provider, r.Previous+s.Message, r.Digest(r.Len()))
 	}
 	return s
 }
@@ -111,8 +115,8 @@ func (c replyCheck) withoutCalls() []sighting {
 	if !first || usesProviderTool(reply) || reply.Finish == wire.FinishCalls || reply.CutOff() {
 		return nil
 	}
-	return []sighting{c.sight("no-call", "Tools were declared, and the first reply used none.",
-		"If a call was due, check that the description says when to use the tool, that tool_choice allows it, and that this model and server support tools.")}
+	return []sighting{c.oncePerRequest(c.sight("no-call", "Tools were declared, and the first reply used none.",
+		"If a call was due, check that the description says when to use the tool, that tool_choice allows it, and that this model and server support tools."))}
 }
 
 // seesAllTools reports whether a tool that is not in view was not declared.
@@ -134,9 +138,9 @@ func (c replyCheck) repeats() []sighting {
 			running++
 		}
 		if running == 3 && !makes(c.round.Reply.Calls[:i], call) {
-			found = append(found, c.sightCall("repeated-call", i, "",
+			found = append(found, c.oncePerRequest(c.sightCall("repeated-call", i, "",
 				fmt.Sprintf("The model has called %s with the same arguments three rounds running.", call.Name),
-				"Check that the result reaches the model and answers its question, or says why it cannot."))
+				"Check that the result reaches the model and answers its question, or says why it cannot.")))
 		}
 	}
 	return found

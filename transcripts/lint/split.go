@@ -51,7 +51,9 @@ func (c *Checker) shareOut(chain []*transcripts.Round) {
 		if r := chain[0]; s.Place.Message >= r.Request.Len() {
 			s.Place = Place{In: InReply, ID: s.Place.ID}
 		}
-		s.fault = fault{} // another line of a training file has its own to mend
+		if c.t.Bare {
+			s.fault = fault{} // each line of a training file has to be mended by itself
+		}
 		c.shares[chain[0]].sightings = append(c.shares[chain[0]].sightings, s)
 	}
 }
