@@ -196,6 +196,6 @@ func (e *encoder) saveHeader(last *http.Header, was, now http.Header) (http.Head
 		}
 	}
 	*last = now.Clone()
-	e.cost += headerCost * len(now)
+	e.cost += entryCost * len(now)
 	return *last, changes
 }

@@ -60,7 +60,9 @@ func (e *encoder) endBody(key string, ps parts) {
 }
 
 // mayCopy reports whether the file can afford to have a reader put n more bytes together.
-func (e *encoder) mayCopy(n int) bool { return e.cost+n <= allowedCost(e.taken+len(e.out))/2 }
+func (e *encoder) mayCopy(n int) bool {
+	return n <= wire.MaxBody && e.cost+n <= allowedCost(e.taken+len(e.out))/2
+}
 
 // saveRequest writes r, unless the file has it, as changes to the nearest request that it has.
 func (e *encoder) saveRequest(r *wire.Request, parent *savedRound) *savedRequest {
@@ -72,6 +74,9 @@ func (e *encoder) saveRequest(r *wire.Request, parent *savedRound) *savedRequest
 	if base.masked || slices.ContainsFunc(changes, func(c wire.Change) bool { return e.mask.Hide(c.Text) != c.Text }) {
 		saved.stored = e.mask.Request(r, base.stored)
 		saved.masked, changes = saved.stored != r, saved.stored.Changes(base.stored)
+	}
+	if e.cost += viewCost(saved.stored, base.stored); !e.mayCopy(0) {
+		base, changes = &savedRequest{}, saved.stored.Changes(nil)
 	}
 	var ps parts
 	for _, c := range changes {
@@ -85,6 +90,17 @@ func (e *encoder) saveRequest(r *wire.Request, parent *savedRound) *savedRequest
 	e.endBody("request", ps)
 	e.requests[r], e.lastRequest = saved, saved
 	return saved
+}
+
+// viewCost is the most that it costs a reader to gather r's system text and tools, given base's.
+func viewCost(r, base *wire.Request) (cost int) {
+	if base != nil && r.System != base.System {
+		cost += len(r.System)
+	}
+	if base != nil && len(r.Tools) > 0 && (len(base.Tools) == 0 || &r.Tools[0] != &base.Tools[0]) {
+		cost += entryCost * len(r.Tools)
+	}
+	return cost
 }
 
 // nearest returns the saved request from which r differs least, and the changes.

@@ -242,20 +242,26 @@ func TestSmallFileCannotStandForAHugeOne(t *testing.T) {
 }
 
 func TestWriterStaysWithinWhatAReaderAllows(t *testing.T) {
-	tr, e, system := &Transcript{}, newEncoder(nil), strings.Repeat("Be brief. ", 5000)
-	must(0, e.start(tr, time.Now()))
-	e.cost = allowedCost(0) / 2 // as after a long run
-	for i := range 100 {
-		must(0, e.save(add(tr, must(opening(wire.Chat, "Hi").WithSystem(fmt.Sprint(system, i))), nil)))
+	long := strings.Repeat("Be brief. ", 5000)
+	for _, messages := range []string{
+		`{"role":"system","content":"` + long + `%d"}`,
+		`{"role":"system","content":"` + long + `"},{"role":"system","content":"%d"}`,
+	} {
+		tr, e := &Transcript{}, newEncoder(nil)
+		must(0, e.start(tr, time.Now()))
+		e.cost = allowedCost(0) / 2 // as after a long run
+		for i := range 100 {
+			must(0, e.save(add(tr, wire.ReadRequest(wire.Chat, fmt.Appendf(nil, `{"messages":[`+messages+`]}`, i)), nil)))
+		}
+		loaded, cost := must(load(e.out)), 0
+		for _, r := range loaded.Rounds {
+			cost += r.Request.Cost()
+		}
+		if allowed := allowedCost(len(e.out)) - allowedCost(0); cost > allowed || len(e.out) > 10*len(long) {
+			t.Errorf("%d bytes cost %d, of %d allowed", len(e.out), cost, allowed)
+		}
+		sameRounds(t, loaded.Rounds, tr.Rounds)
 	}
-	loaded, cost := must(load(e.out)), 0
-	for _, r := range loaded.Rounds {
-		cost += r.Request.Cost()
-	}
-	if allowed := allowedCost(len(e.out)) - allowedCost(0); cost > allowed || len(e.out) > 10*len(system) {
-		t.Errorf("%d bytes cost %d, of %d allowed", len(e.out), cost, allowed)
-	}
-	sameRounds(t, loaded.Rounds, tr.Rounds)
 }
 
 func FuzzRead(f *testing.F) {
@@ -279,4 +285,13 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheManualsExample(t *testing.T) {
+	_, example, _ := strings.Cut(string(must(os.ReadFile("../docs/transcript-format.md"))), "```json")
+	example, _, _ = strings.Cut(example, "```")
+	want := `{"model":"m","messages":[{"role":"user","content":"Hi"},{"role":"assistant","content":"Hello"},{"role":"user","content":"Bye"}]}`
+	if got := must(load([]byte(example))).Rounds[1].Request.Bytes(); string(got) != want {
+		t.Errorf("%s", got)
+	}
 }

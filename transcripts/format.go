@@ -77,5 +77,5 @@ type outcomeEntry struct {
 // one that costs more than this, and a writer stays within half of it.
 func allowedCost(fileSize int) int { return 128<<20 + 64*fileSize }
 
-// headerCost is the cost of one name in a header.
-const headerCost = 64
+// entryCost is the cost of one name in a header, or of one tool in a request.
+const entryCost = 64

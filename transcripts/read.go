@@ -227,7 +227,7 @@ func (d *decoder) applyHeader(last *http.Header, changes headerChanges) *http.He
 		}
 	}
 	*last = next
-	d.cost += headerCost * len(next)
+	d.cost += entryCost * len(next)
 	return last
 }
 

@@ -18,8 +18,11 @@ type Transcript struct {
 	Body           bool     // it was split from one request body
 
 	children map[*Round][]*Round
-	tree     tree
-	tips     []*Round // the latest rounds that have no child, newest first
+	// A round whose history was rewritten, as when its oldest messages are dropped,
+	// is no child of the round whose calls it answers. This leads from that one to it.
+	answeredBy map[*Round]*Round
+	tree       tree
+	tips       []*Round // the latest rounds that have no child, newest first
 }
 
 // maxTips is how many conversations can go on at once and still share their
@@ -39,13 +42,16 @@ func (t *Transcript) Add(r *Round) {
 func (t *Transcript) append(r *Round) {
 	t.Rounds = append(t.Rounds, r)
 	r.N = len(t.Rounds)
+	if t.children == nil {
+		t.children, t.answeredBy = map[*Round][]*Round{}, map[*Round]*Round{}
+	}
 	if r.Parent != nil {
-		if t.children == nil {
-			t.children = map[*Round][]*Round{}
-		}
 		t.children[r.Parent] = append(t.children[r.Parent], r)
 	}
 	if request := r.Received(); request != nil {
+		if caller := t.tree.lastCaller(request); caller != nil && caller != r.Parent && !r.Fork {
+			t.answeredBy[caller] = r
+		}
 		t.tips = slices.DeleteFunc(t.tips, func(tip *Round) bool { return tip == r.Parent || tip.Received() == request })
 		t.tips = slices.Insert(t.tips[:min(len(t.tips), maxTips-1)], 0, r)
 	}

@@ -15,6 +15,7 @@ type tree struct {
 	byHistory      map[wire.Shape][]candidate
 	byReplyID      map[string]*Round
 	byConversation map[string]*Round
+	byCall         map[wire.Call]*Round // nil where several rounds made the same call
 }
 
 // A candidate is a round that a history may be continued from.
@@ -46,7 +47,7 @@ func (t *tree) link(r *Round) {
 		return
 	}
 	if t.byHistory == nil {
-		t.byHistory = map[wire.Shape][]candidate{}
+		t.byHistory, t.byCall = map[wire.Shape][]candidate{}, map[wire.Call]*Round{}
 		t.byReplyID, t.byConversation = map[string]*Round{}, map[string]*Round{}
 	}
 	keepLatest(t.byReplyID, r.Reply.ID, r)
@@ -56,8 +57,18 @@ func (t *tree) link(r *Round) {
 	if r.Reply.Error == "" {
 		keepLatest(t.byConversation, r.Request.Conversation, r)
 	}
+	if r.Reply.Error != "" && r.Reply.Text == "" && len(r.Reply.Calls) == 0 {
+		return
+	}
 	// An app goes on from the request that it sent; a fork, from the one delivered.
 	said := newTurn(r.Reply.Text, r.Reply.Calls)
+	for _, call := range said.calls {
+		if maker, known := t.byCall[call]; known && maker != r {
+			t.byCall[call] = nil
+		} else if call.ID != "" {
+			t.byCall[call] = r
+		}
+	}
 	for _, request := range []*wire.Request{r.Request, r.Received()} {
 		digest := request.Digest(request.Len())
 		list := t.byHistory[digest.Shape]
@@ -98,25 +109,51 @@ func (t *tree) parent(request *wire.Request) *Round {
 	return nil
 }
 
+// lastCaller returns the one round that made the last call in a history, with the
+// same id, name and arguments, or nil.
+func (t *tree) lastCaller(request *wire.Request) *Round {
+	calls := request.Turn(lastTurn(request)).Calls
+	if len(calls) == 0 {
+		return nil
+	}
+	return t.byCall[newTurn("", calls[len(calls)-1:]).calls[0]]
+}
+
 // turnStarts yields the indexes at which a reply may have been put in a history,
-// last first. One reply can follow another, so every entry from the assistant counts.
+// last first. One reply can follow another, so every entry from the assistant
+// counts, unless it follows one, such as reasoning, that has no part in a digest.
 func turnStarts(request *wire.Request) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := request.Len() - 1; i >= 0; i-- {
-			if request.Message(i).Role == wire.FromAssistant && !yield(i) {
+			if !fromAssistant(request, i) || fromAssistant(request, i-1) && request.Digest(i-1) == request.Digest(i) {
+				continue
+			}
+			if !yield(i) {
 				return
 			}
 		}
 	}
 }
 
-func turnEnd(request *wire.Request, start int) int {
-	for i, m := range request.Messages(start) {
-		if m.Role != wire.FromAssistant {
-			return i
-		}
+func fromAssistant(request *wire.Request, i int) bool {
+	m := request.Message(i)
+	return m != nil && m.Role == wire.FromAssistant
+}
+
+func turnEnd(request *wire.Request, i int) int {
+	for fromAssistant(request, i) {
+		i++
 	}
-	return request.Len()
+	return i
+}
+
+// lastTurn returns the last run of entries [start, end) from the assistant.
+func lastTurn(request *wire.Request) (start, end int) {
+	end = request.Fresh()
+	for start = end; fromAssistant(request, start-1); {
+		start--
+	}
+	return start, end
 }
 
 // bestOf returns the latest of the rounds whose reply is most like echo, or nil
@@ -191,19 +228,8 @@ func echoOf(parent *Round, request *wire.Request) (start, end int) {
 	}
 	for i := range turnStarts(request) {
 		if slices.Contains(shapes, request.Digest(i).Shape) {
-			// Reasoning has no part in a digest, so the turn may have begun earlier.
-			return turnStart(request, i, func(m *wire.Message) bool { return m.Digest() == wire.Digest{} }), turnEnd(request, i)
+			return i, turnEnd(request, i)
 		}
 	}
-	// An edit has made the histories differ, so take the last turn.
-	end = request.Fresh()
-	return turnStart(request, end, func(*wire.Message) bool { return true }), end
-}
-
-// turnStart goes back from index i over the assistant's entries that belong.
-func turnStart(request *wire.Request, i int, belongs func(*wire.Message) bool) int {
-	for i > 0 && request.Message(i-1).Role == wire.FromAssistant && belongs(request.Message(i-1)) {
-		i--
-	}
-	return i
+	return lastTurn(request) // an edit has made the histories differ
 }

@@ -136,6 +136,20 @@ func TestAnswersPreferTheRunToItsForks(t *testing.T) {
 	}
 }
 
+func TestAnswersInAShortenedHistory(t *testing.T) {
+	tr, cut := &Transcript{}, opening(wire.Chat, "A summary")
+	r := add(tr, opening(wire.Chat, "Weather?"), saying(wire.Chat, "", weather("a", "Oslo")))
+	wantParent(t, "shortened", add(tr, following(cut, r.Reply, "cold"), nil), nil)
+	if got := brief(tr.Answers(r)); got != "0:cold" {
+		t.Errorf("answers = %q", got)
+	}
+	same := add(tr, opening(wire.Chat, "Other"), r.Reply)
+	add(tr, following(cut, r.Reply, "whose?"), nil)
+	if got := brief(tr.Answers(r)) + brief(tr.Answers(same)); got != "0:cold" {
+		t.Errorf("for a call that two rounds made, answers = %q", got)
+	}
+}
+
 func TestServerHistory(t *testing.T) {
 	tr, reply := &Transcript{}, saying(wire.Responses, "", weather("a", "Oslo"))
 	asking := func(member string) *wire.Request {

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -31,6 +32,7 @@ type Request struct {
 	rope         *rope
 	first        int           // the index of the piece that is, or would be, message 0; 0 without a history
 	declarations []declaration // one for each of Tools
+	system       []string      // the texts of the leading system messages
 	basis        *Request
 	cost         int
 }
@@ -188,14 +190,13 @@ func (r *Request) readView() {
 		}
 		switch p.key {
 		case "model":
-			r.Model = gjson.Parse(p.raw()).Str
+			r.Model = p.setting
 		case "stream":
 			r.Stream = p.raw() == "true"
 		case "previous_response_id":
-			r.Previous = gjson.Parse(p.raw()).Str
+			r.Previous = p.setting
 		case "conversation":
-			value := gjson.Parse(p.raw())
-			r.Conversation = value.Str + value.Get("id").Str
+			r.Conversation = p.setting
 		case "prompt":
 			templated = p.raw()[0] == '{'
 		}
@@ -207,27 +208,23 @@ func (r *Request) readView() {
 }
 
 func (r *Request) readSystem() {
-	if raw := r.Member(r.API.layout().system); raw != "" && raw != "null" {
-		if b := r.basis; b != nil && b.Member(r.API.layout().system) == raw {
-			r.System = b.System
-			return
-		}
-		r.System, _ = readContent(gjson.Parse(raw))
+	if _, p := r.member(r.API.layout().system); p != nil && p.raw() != "null" {
+		r.System = p.setting
 		return
 	}
-	var texts []string
 	for _, m := range r.Messages(0) {
 		if m.Role != FromSystem {
 			break
 		}
 		if r.cost++; m.Text != "" {
-			texts = append(texts, m.Text)
+			r.system = append(r.system, m.Text)
 		}
 	}
-	r.System = strings.Join(texts, "\n\n")
-	if r.basis != nil && r.basis.System == r.System {
-		r.System = r.basis.System
-	} else if len(texts) > 1 {
-		r.cost += len(r.System)
+	if b := r.basis; b != nil && len(r.system) > 1 && slices.Equal(r.system, b.system) {
+		r.System, r.system = b.System, b.system
+		return
+	}
+	if r.System = strings.Join(r.system, "\n\n"); len(r.system) > 1 {
+		r.cost += len(r.System) + itemCost*len(r.system)
 	}
 }

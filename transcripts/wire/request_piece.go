@@ -20,6 +20,7 @@ type piece struct {
 	value    int    // the offset in text of a member's value, or of a message
 	rank     uint32 // its priority in a rope
 
+	setting      string // what the view takes from a member
 	message      *Message
 	digest       Digest
 	declarations []declaration
@@ -138,6 +139,12 @@ func (p piece) read(api API) *piece {
 		p.declarations = declaredIn(&message)
 	case p.key == "tools" || p.key == "functions":
 		p.declarations = readDeclarations(gjson.Parse(p.raw()), p.key)
+	case p.key == "model" || p.key == "previous_response_id":
+		p.setting = gjson.Parse(p.raw()).Str
+	case p.key == "conversation":
+		p.setting = gjson.Parse(p.raw()).Str + gjson.Get(p.raw(), "id").Str
+	case p.key == api.layout().system:
+		p.setting, _ = readContent(gjson.Parse(p.raw()))
 	}
 	return &p
 }
