@@ -1,0 +1,214 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"toolstep/session/condition"
+	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
+)
+
+// A Breakpoint stops a conversation that is running freely.
+type Breakpoint struct {
+	spec      string
+	on        subject
+	pattern   string // a glob for the name of a tool, or of a rule
+	condition *condition.Condition
+	round     int
+}
+
+type subject int
+
+const (
+	onCall subject = iota
+	onResult
+	onFinding
+	onRound
+)
+
+// BreakpointForms shows each way to write a breakpoint.
+var BreakpointForms = [][2]string{
+	{`get_weather`, "a call to that tool"},
+	{`fs_*`, "a call to any tool that matches"},
+	{`get_weather if .city == "Oslo"`, "a jq condition on the arguments"},
+	{`result get_weather if .temp_c < 0`, "the same on a result; the tool is optional"},
+	{`finding`, "any finding, or name a rule after it"},
+	{`round 3`, "that round"},
+}
+
+// ParseBreakpoint reads one of BreakpointForms.
+func ParseBreakpoint(spec string) (*Breakpoint, error) {
+	b := &Breakpoint{spec: strings.TrimSpace(spec), pattern: "*"}
+	head, expression, conditional := strings.Cut(" "+b.spec+" ", " if ")
+	err := b.parseSubject(strings.Fields(head), conditional)
+	if err == nil && conditional {
+		if b.on == onFinding || b.on == onRound {
+			err = errors.New("only a call or a result takes a condition")
+		} else if b.condition, err = condition.Parse(expression); err != nil {
+			err = fmt.Errorf("the condition is not jq: %w", err)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("breakpoint %q: %w", b.spec, err)
+	}
+	return b, nil
+}
+
+func (b *Breakpoint) parseSubject(words []string, conditional bool) error {
+	keywords := map[string]subject{"call": onCall, "result": onResult, "finding": onFinding, "round": onRound}
+	if len(words) == 0 && !conditional {
+		return errors.New("name a tool, or write result, finding or round N")
+	}
+	if len(words) > 0 {
+		if on, isKeyword := keywords[words[0]]; isKeyword {
+			b.on, words = on, words[1:]
+		} else if _, err := strconv.Atoi(words[0]); err == nil {
+			b.on = onRound
+		}
+	}
+	if len(words) > 1 {
+		return errors.New(`a condition follows the word "if", as in: get_weather if .city == "Oslo"`)
+	}
+	if len(words) == 1 {
+		b.pattern = words[0]
+	}
+	if _, err := path.Match(b.pattern, ""); err != nil {
+		return err
+	}
+	switch b.on {
+	case onRound:
+		if b.round, _ = strconv.Atoi(b.pattern); b.round < 1 {
+			return errors.New("rounds are numbered from 1")
+		}
+	case onFinding:
+		if !slices.ContainsFunc(lint.Rules(), func(rule lint.Rule) bool { return b.matches(rule.Name) }) {
+			return fmt.Errorf("there is no rule named %s", b.pattern)
+		}
+	}
+	return nil
+}
+
+func (b *Breakpoint) String() string { return b.spec }
+
+func (b *Breakpoint) matches(name string) bool {
+	matched, _ := path.Match(b.pattern, strings.ReplaceAll(name, "/", "\x00")) // a name is not a path
+	return matched || b.pattern == name
+}
+
+func (b *Breakpoint) watchesCalls() bool { return b.on == onCall || b.on == onFinding }
+
+// atRequest returns why x should stop before its request goes out, or "".
+func (b *Breakpoint) atRequest(x *exchange) string {
+	switch b.on {
+	case onRound:
+		if x.round.N == b.round {
+			return b.spec
+		}
+	case onResult:
+		for _, result := range x.freshResults() {
+			if !b.matches(result.tool) {
+				continue
+			}
+			// Results come in many shapes, so one that the condition does not fit is no match.
+			if b.condition == nil {
+				return b.spec
+			} else if holds, _ := b.condition.Holds(result.Content); holds {
+				return b.spec
+			}
+		}
+	case onFinding:
+		return b.finding(x, false)
+	}
+	return ""
+}
+
+// atReply returns why x should stop before its reply is delivered, or "".
+func (b *Breakpoint) atReply(x *exchange) string {
+	if b.on == onFinding {
+		return b.finding(x, true)
+	}
+	for _, c := range x.round.Reply.Calls {
+		if b.on != onCall || !b.matches(c.Name) {
+			continue
+		}
+		if b.condition == nil {
+			return b.spec
+		}
+		// A call that might have been the one must not slip by.
+		if Malformed(c) && strings.TrimSpace(c.Arguments) != "" {
+			return b.spec + " (the arguments are malformed)"
+		}
+		if holds, err := b.condition.Holds(cmp.Or(c.Arguments, "{}")); err != nil {
+			return fmt.Sprintf("%s (%v)", b.spec, err)
+		} else if holds {
+			return b.spec
+		}
+	}
+	return ""
+}
+
+func (b *Breakpoint) finding(x *exchange, inReply bool) string {
+	for _, f := range x.d.checker.Round(x.round) {
+		if f.AboutRequest() != inReply && b.matches(f.Rule) {
+			return "finding " + f.Rule
+		}
+	}
+	return ""
+}
+
+// hitsBreakpoint pauses x if test gives a reason for some breakpoint.
+func (x *exchange) hitsBreakpoint(test func(*Breakpoint, *exchange) string) bool {
+	for _, b := range x.d.breakpoints {
+		why := test(b, x)
+		if why == "" {
+			continue
+		}
+		if !x.d.attended {
+			x.d.emit(Event{Kind: Notice, Round: x.round.N, Text: "passed the breakpoint " + why})
+		}
+		x.pause("break: " + why)
+		return true
+	}
+	return false
+}
+
+// SetBreakpoints replaces the breakpoints.
+func (d *Debugger) SetBreakpoints(breakpoints []*Breakpoint) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.breakpoints = breakpoints
+	d.Touch()
+}
+
+// A freshResult is a result that a request is the first to carry.
+type freshResult struct {
+	wire.Result
+	ref  wire.Ref
+	tool string
+}
+
+func (x *exchange) freshResults() []freshResult {
+	names := map[string]string{}
+	learn := func(calls []wire.Call) {
+		for _, c := range calls {
+			names[c.ID] = c.Name
+		}
+	}
+	if parent := x.round.Parent; parent != nil && parent.Reply != nil {
+		learn(parent.Reply.Calls)
+	}
+	var results []freshResult
+	for i, message := range x.round.Request.Messages(x.round.Fresh()) {
+		learn(message.Calls)
+		for j, result := range message.Results {
+			results = append(results, freshResult{result, wire.Ref{Message: i, Index: j}, names[result.ID]})
+		}
+	}
+	return results
+}

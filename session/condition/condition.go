@@ -1,0 +1,108 @@
+// Package condition evaluates the jq conditions of breakpoints.
+//
+// It departs from jq in one way. jq orders values of different types, so that
+// "50" > 100 and null < 100 are both true. Here a string that holds a number is
+// compared with a number as that number, and any other mix is false.
+package condition
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/itchyny/gojq"
+)
+
+const timeLimit = 250 * time.Millisecond
+
+// A Condition is a compiled jq expression.
+type Condition struct{ code *gojq.Code }
+
+// orderings names the function that stands in for each of jq's ordering operators.
+var orderings = map[gojq.Operator]struct {
+	name  string
+	holds func(order int) bool
+}{
+	gojq.OpLt: {"_lt", func(order int) bool { return order < 0 }},
+	gojq.OpLe: {"_le", func(order int) bool { return order <= 0 }},
+	gojq.OpGt: {"_gt", func(order int) bool { return order > 0 }},
+	gojq.OpGe: {"_ge", func(order int) bool { return order >= 0 }},
+}
+
+// Parse compiles a jq expression.
+func Parse(expression string) (*Condition, error) {
+	query, err := gojq.Parse(expression)
+	if err != nil {
+		return nil, err
+	}
+	replaceOrderings(reflect.ValueOf(query))
+	var options []gojq.CompilerOption
+	for _, ordering := range orderings {
+		options = append(options, gojq.WithFunction(ordering.name, 2, 2, func(_ any, operands []any) any {
+			a, b := like(operands[0], operands[1]), like(operands[1], operands[0])
+			return gojq.TypeOf(a) == gojq.TypeOf(b) && ordering.holds(gojq.Compare(a, b))
+		}))
+	}
+	code, err := gojq.Compile(query, options...)
+	return &Condition{code}, err
+}
+
+// replaceOrderings walks a syntax tree, for which gojq has no visitor.
+func replaceOrderings(node reflect.Value) {
+	switch node.Kind() {
+	case reflect.Pointer:
+		replaceOrderings(node.Elem())
+		if query, ok := node.Interface().(*gojq.Query); ok && query != nil && orderings[query.Op].name != "" {
+			call := &gojq.Func{Name: orderings[query.Op].name, Args: []*gojq.Query{query.Left, query.Right}}
+			*query = gojq.Query{FuncDefs: query.FuncDefs, Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: call}}
+		}
+	case reflect.Struct:
+		for i := range node.NumField() {
+			replaceOrderings(node.Field(i))
+		}
+	case reflect.Slice:
+		for i := range node.Len() {
+			replaceOrderings(node.Index(i))
+		}
+	}
+}
+
+// like reads value as a number if it is a string that holds one and other is a number.
+func like(value, other any) any {
+	if text, ok := value.(string); ok && gojq.TypeOf(other) == "number" {
+		if number, err := strconv.ParseFloat(text, 64); err == nil {
+			return number
+		}
+	}
+	return value
+}
+
+// Holds reports whether the condition is true of text: a JSON value, or else a plain string.
+func (c *Condition) Holds(text string) (bool, error) {
+	var input any = text
+	if json.Valid([]byte(text)) {
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		if err := decoder.Decode(&input); err != nil {
+			return false, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
+	defer cancel()
+	outputs := c.code.RunWithContext(ctx, input)
+	for {
+		output, more := outputs.Next()
+		if err, failed := output.(error); failed && ctx.Err() != nil {
+			return false, errors.New("it takes too long")
+		} else if failed || !more {
+			return false, err
+		}
+		if output != nil && output != false {
+			return true, nil
+		}
+	}
+}

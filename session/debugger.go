@@ -1,0 +1,173 @@
+// Package session is the live debugger. Every exchange with a model passes
+// through one http.RoundTripper, which stops it, lets a person change it and
+// records it. The built-in loop and the proxy are its clients; the screen and
+// the headless trace are its views.
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"sync"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+)
+
+// Options set up a Debugger. With only Upstream set, traffic passes untouched.
+type Options struct {
+	Upstream http.RoundTripper
+	Source   transcripts.Source // what Upstream is
+
+	Transcript *transcripts.Transcript
+	Mask       *transcripts.Mask
+	// RecordChanges starts a new file at the first change, unless Record has been called.
+	RecordChanges bool
+
+	Attended    bool // a person is there to answer stops
+	Stepping    bool // wait at every stop
+	Breakpoints []*Breakpoint
+	Plan        Plan
+}
+
+// A Debugger is safe for concurrent use. Rounds are named by their numbers.
+type Debugger struct {
+	upstream http.RoundTripper
+	source   transcripts.Source
+	attended bool
+	mask     *transcripts.Mask
+
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	workers sync.WaitGroup
+	changed chan struct{}
+
+	mu          sync.Mutex // guards what follows, and every exchange
+	transcript  *transcripts.Transcript
+	checker     *lint.Checker
+	record      record
+	exchanges   map[int]*exchange // by round; a round read from a file has none
+	open        []*exchange       // those that a client or a person may still act on
+	stepping    bool
+	run         int // counts Continue calls: a breakpoint's pause lasts for one run
+	stops       int // counts stops, so that each has its own number
+	breakpoints []*Breakpoint
+	plan        Plan
+	edited      bool // some request has been edited, so later ones may have to be
+	events      []Event
+}
+
+// New returns a Debugger, which must be closed.
+func New(o Options) *Debugger {
+	d := &Debugger{
+		upstream:    o.Upstream,
+		source:      o.Source,
+		attended:    o.Attended,
+		mask:        cmp.Or(o.Mask, &transcripts.Mask{}),
+		changed:     make(chan struct{}, 1),
+		transcript:  cmp.Or(o.Transcript, &transcripts.Transcript{}),
+		record:      record{onChange: o.RecordChanges},
+		exchanges:   map[int]*exchange{},
+		stepping:    o.Attended && o.Stepping,
+		run:         1,
+		breakpoints: o.Breakpoints,
+		plan:        o.Plan.clone(),
+	}
+	d.checker = lint.NewChecker(d.transcript, "")
+	d.ctx, d.cancel = context.WithCancelCause(context.Background())
+	return d
+}
+
+// Close ends every exchange and tool without releasing anything that is held,
+// and finishes the recording. It reports a write that failed.
+func (d *Debugger) Close() error {
+	d.mu.Lock()
+	d.cancel(ErrClosed)
+	d.mu.Unlock()
+	d.workers.Wait()
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.record.close()
+}
+
+// Attended reports whether a person is there to answer stops.
+func (d *Debugger) Attended() bool { return d.attended }
+
+// Mask knows the credentials that have passed through.
+func (d *Debugger) Mask() *transcripts.Mask { return d.mask }
+
+// Go runs work in the background until the Debugger is closed. A panic in it
+// becomes a Crashed event, so that a view can restore the terminal first.
+func (d *Debugger) Go(work func(context.Context)) {
+	d.workers.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				d.mu.Lock()
+				defer d.mu.Unlock()
+				d.emit(Event{Kind: Crashed, Text: fmt.Sprintf("panic: %v\n%s", cause, debug.Stack())})
+				d.cancel(ErrClosed)
+			}
+		}()
+		work(d.ctx)
+	})
+}
+
+// An Event is something that a view should mention once.
+type Event struct {
+	Kind  EventKind
+	Round int // 0 when it concerns none
+	Text  string
+}
+
+// EventKind sorts events.
+type EventKind int
+
+// The kinds of event.
+const (
+	Finished EventKind = iota // a round is complete
+	Notice
+	Warning
+	Crashed
+)
+
+// Changed receives when there is something new to see. It is for one reader.
+func (d *Debugger) Changed() <-chan struct{} { return d.changed }
+
+// Events returns the events since it was last called.
+func (d *Debugger) Events() []Event {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	events := d.events
+	d.events = nil
+	return events
+}
+
+// Tell passes a client's event on to the view.
+func (d *Debugger) Tell(e Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.emit(e)
+}
+
+// Touch tells the view that something it shows beside the rounds has changed.
+func (d *Debugger) Touch() {
+	select {
+	case d.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (d *Debugger) emit(e Event) {
+	d.events = append(d.events, e)
+	d.Touch()
+}
+
+// unlocked runs slow work without the lock, which the caller holds.
+func (d *Debugger) unlocked(work func()) {
+	d.mu.Unlock()
+	defer d.mu.Lock()
+	work()
+}

@@ -1,0 +1,80 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"toolstep/session"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// A Point is the place in a round where a fork branches off.
+type Point int
+
+// The places to fork at.
+const (
+	AtRequest Point = iota // ask the round's request again
+	AtCalls                // keep its reply, and decide the calls again
+	AtResults              // keep its results too, and ask for the next reply
+)
+
+// A Fork is a branch that is ready to run.
+type Fork struct {
+	request *wire.Request
+	parent  int
+	reply   *wire.Reply
+	results []session.ResultView
+}
+
+// NewFork prepares a branch from round n. What it needs of the round is copied, so the original stays.
+func NewFork(d *session.Debugger, n int, at Point) (*Fork, error) {
+	v := d.View(n)
+	if at == AtResults && len(v.Results) > 0 && v.Results[0].In != 0 {
+		v, at = d.View(v.Results[0].In), AtRequest
+	}
+	switch request := v.Round.Request; {
+	case request == nil:
+		return nil, errors.New("this recording holds no request to go on from")
+	case request.Err != nil:
+		return nil, request.Err
+	}
+	fork := &Fork{request: v.Round.Request, parent: v.Parent}
+	if at != AtRequest && v.Phase != session.Waiting && v.Round.Reply != nil && v.Round.Reply.Error == "" {
+		fork.reply, fork.results = v.Round.Reply, v.Results
+	}
+	return fork, nil
+}
+
+// Request is the request that the branch starts with.
+func (f *Fork) Request() *wire.Request { return f.request }
+
+// Fork runs a branch as Run does a conversation, asking for model unless that is "".
+func (l *Loop) Fork(ctx context.Context, fork *Fork, model string) error {
+	request := fork.request
+	if model != "" && model != request.Model {
+		var err error
+		if request, err = request.WithModel(model); err != nil {
+			return err
+		}
+	}
+	turn := l.turn()
+	turn.Fork, turn.Parent = true, fork.parent
+	if fork.reply != nil {
+		turn.Reply, turn.Source, turn.Recorded = fork.reply, transcripts.Recorded, l.resultsOf(fork)
+	}
+	_, err := l.run(ctx, request, turn)
+	return err
+}
+
+// resultsOf answers an unchanged call as before, where there is no tool to run it.
+func (l *Loop) resultsOf(fork *Fork) func(int, bool) (transcripts.Outcome, bool) {
+	return func(call int, edited bool) (transcripts.Outcome, bool) {
+		i := slices.IndexFunc(fork.results, func(r session.ResultView) bool { return r.Call == call })
+		if i < 0 || edited || l.canRun(fork.reply.Calls[call].Name) {
+			return transcripts.Outcome{}, false
+		}
+		return replayed(fork.results[i].Result), true
+	}
+}

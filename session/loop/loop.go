@@ -1,0 +1,186 @@
+// Package loop is the built-in tool loop. It is a client of the debugger like
+// any app, and keeps its own history.
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"toolstep/session"
+	"toolstep/session/agent"
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// A Loop drives one conversation.
+type Loop struct {
+	Debugger  *session.Debugger
+	Endpoint  agent.Endpoint
+	Upstream  http.RoundTripper // nil when a person writes every reply
+	Source    transcripts.Source
+	Tools     []tools.Binding
+	MaxRounds int // for each message from the user
+}
+
+// A Failure is a loop that ended without a final text, through no fault of toolstep's.
+type Failure struct {
+	Round  int
+	Reason string
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("round %d: %s", f.Round, f.Reason) }
+
+// Run drives the conversation that starts with request, and returns its final
+// text. With a person there it goes on until ctx ends: a final text waits for a
+// next message, and a failure for another try.
+func (l *Loop) Run(ctx context.Context, request *wire.Request) (string, error) {
+	return l.run(ctx, request, l.turn())
+}
+
+func (l *Loop) turn() *session.Turn {
+	return &session.Turn{Upstream: l.Upstream, Source: l.Source, Tools: l.Tools}
+}
+
+func (l *Loop) canRun(tool string) bool {
+	return slices.ContainsFunc(l.Tools, func(b tools.Binding) bool { return b.Name == tool && b.Runner != nil })
+}
+
+func (l *Loop) run(ctx context.Context, request *wire.Request, turn *session.Turn) (string, error) {
+	limit := cmp.Or(l.MaxRounds, agent.DefaultMaxRounds)
+	for rounds := 1; ; rounds++ {
+		round, answered, err := l.ask(ctx, request, turn)
+		if err != nil {
+			return "", err
+		}
+		var followUp string
+		if len(round.Reply.Calls) == 0 {
+			if !l.Debugger.Attended() {
+				return round.Reply.Text, nil
+			}
+			if followUp, err = l.Debugger.Await(ctx, answered); err != nil {
+				return "", err
+			}
+			round, _ = l.Debugger.Round(answered)
+			rounds = 0
+		}
+		if request, err = l.next(request, &round, followUp); err != nil {
+			return "", err
+		}
+		turn = l.turn()
+		turn.Parent = round.N
+		if rounds == limit {
+			turn.Hold, rounds = fmt.Sprintf("the limit of %d rounds is reached", limit), 0
+			if !l.Debugger.Attended() {
+				return "", &Failure{round.N, turn.Hold + " with no final text; --max-rounds raises it"}
+			}
+		}
+	}
+}
+
+// ask sends a request until it gets a reply to go on from, and returns the attempt that did.
+func (l *Loop) ask(ctx context.Context, request *wire.Request, turn *session.Turn) (transcripts.Round, *session.Turn, error) {
+	for retried := 0; ; retried++ {
+		round, err := l.attempt(ctx, request, turn)
+		if err != nil {
+			return round, nil, err
+		}
+		reason := l.failure(&round)
+		if reason == "" {
+			return round, turn, nil
+		}
+		again := l.turn()
+		again.Retries, again.Parent = turn, turn.Parent
+		switch cancelled := round.Failure == session.ErrCancelled.Error(); {
+		case !cancelled && retryable(&round) && retried < maxRetries && l.Upstream != nil:
+			again.Delay = backoff(round.ReplyHeader, retried)
+		case l.Debugger.Attended():
+			again.Hold, retried = reason, -1
+		default:
+			return round, nil, &Failure{round.N, reason}
+		}
+		turn = again
+	}
+}
+
+// attempt takes one request through the debugger. A failed exchange is a round like any other.
+func (l *Loop) attempt(ctx context.Context, request *wire.Request, turn *session.Turn) (transcripts.Round, error) {
+	reply, err := NewClient(l.Endpoint, l.Debugger).Send(turn.Context(ctx), request)
+	round, reached := l.Debugger.Round(turn)
+	var needsPerson *session.NeedsPersonError
+	switch {
+	case ctx.Err() != nil:
+		return round, context.Cause(ctx)
+	case errors.As(err, &needsPerson):
+		return round, needsPerson
+	case errors.Is(err, session.ErrClosed), err != nil && !reached:
+		return round, err
+	case reply != nil && (!reached || round.Reply == nil || reply.Status != round.Reply.Status):
+		return round, errors.New(reply.Error) // the debugger's own refusal
+	}
+	return round, nil
+}
+
+// failure says why the loop cannot go on from a round, or "".
+func (l *Loop) failure(round *transcripts.Round) string {
+	reply := round.Reply
+	switch {
+	case reply == nil && round.Source == transcripts.Live && round.Failure != session.ErrCancelled.Error():
+		return fmt.Sprintf("no reply from %s: %s; check the address and that the server is up", l.Debugger.Mask().URL(round.URL), round.Failure)
+	case reply == nil, round.Failure == session.ErrCancelled.Error():
+		return round.Failure
+	case reply.Status == http.StatusUnauthorized && l.Endpoint.Hint401 != "":
+		return fmt.Sprintf("HTTP 401: %s; %s", strings.TrimSuffix(reply.Error, "."), l.Endpoint.Hint401)
+	case reply.Error != "":
+		return fmt.Sprintf("HTTP %d: %s", reply.Status, reply.Error)
+	case reply.Broken && len(reply.Calls) == 0:
+		return cmp.Or(round.Failure, "the stream ended before the reply did")
+	}
+	return ""
+}
+
+// next is request, then round's reply whole, a result for each call in call
+// order, and the user's next message if there is one.
+func (l *Loop) next(request *wire.Request, round *transcripts.Round, followUp string) (*wire.Request, error) {
+	entries, err := l.history(round)
+	if err == nil {
+		request, err = request.Append(entries...)
+	}
+	if calls := round.Reply.Calls; err == nil && len(calls) > 0 {
+		results := make([]wire.Result, len(calls))
+		for i, outcome := range round.Outcomes {
+			results[i] = wire.Result{ID: calls[i].ID, Content: outcome.Content, IsError: outcome.IsError}
+		}
+		request, err = request.AppendResults(calls, results)
+	}
+	if err == nil && followUp != "" {
+		request, err = request.AppendUser(followUp)
+	}
+	return request, err
+}
+
+// history returns the entries that send a round's reply back. Where the API has
+// no place for malformed arguments, they go back inside an object.
+func (l *Loop) history(round *transcripts.Round) ([]string, error) {
+	reply := round.Reply
+	entries, err := reply.Turn()
+	if !errors.Is(err, wire.ErrCannotCarry) {
+		return entries, err
+	}
+	l.Debugger.Tell(session.Event{Kind: session.Notice, Round: round.N,
+		Text: "this API's history cannot hold malformed arguments, so they go back as text inside an object"})
+	for i, c := range reply.Calls {
+		if !session.Malformed(c) {
+			continue
+		}
+		if reply, err = reply.WithArguments(i, session.Wrap(c.Arguments)); err != nil {
+			return nil, err
+		}
+	}
+	return reply.Turn()
+}

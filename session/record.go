@@ -1,0 +1,82 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+
+	"toolstep/transcripts"
+)
+
+// record is the set of files that the transcript is being written to.
+type record struct {
+	files    []*transcripts.Recorder
+	onChange bool
+	err      error // the write that failed, until a new file replaces that one
+}
+
+func (r *record) close() error {
+	err := r.err
+	for _, file := range r.files {
+		if closeErr := file.Close(); err == nil {
+			err = closeErr
+		}
+	}
+	return err
+}
+
+func (r *record) path() string {
+	if len(r.files) == 0 {
+		return ""
+	}
+	return r.files[len(r.files)-1].Path()
+}
+
+// save writes what is new in a round, and reports the first failure at once.
+func (d *Debugger) save(round *transcripts.Round) error {
+	var err error
+	for _, file := range d.record.files {
+		err = errors.Join(err, file.Save(round))
+	}
+	d.recordFailed(err)
+	return err
+}
+
+func (d *Debugger) recordFailed(err error) {
+	if err != nil && d.record.err == nil {
+		d.record.err = fmt.Errorf("the transcript is not being saved: %w", err)
+		d.emit(Event{Kind: Warning, Text: d.record.err.Error()})
+	}
+}
+
+// recordChange starts a new file, if one was waiting for the first change.
+func (d *Debugger) recordChange() {
+	if !d.record.onChange || len(d.record.files) > 0 {
+		return
+	}
+	d.record.onChange = false
+	file, err := transcripts.Create("", false, d.transcript, d.mask)
+	if err != nil {
+		d.recordFailed(err)
+		return
+	}
+	d.record.files = append(d.record.files, file)
+	d.emit(Event{Kind: Notice, Text: "changes go to a new transcript; the original stays as it is"})
+}
+
+// Record writes the transcript to a file as transcripts.Create does, and keeps it
+// up to date beside any other. After a failed write it takes the others' place.
+func (d *Debugger) Record(path string, force bool) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	file, err := transcripts.Create(path, force, d.transcript, d.mask)
+	if err != nil {
+		return err
+	}
+	if d.record.err != nil {
+		_ = d.record.close() // its failure has been reported
+		d.record = record{}
+	}
+	d.record.files = append(d.record.files, file)
+	d.Touch()
+	return nil
+}

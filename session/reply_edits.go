@@ -1,0 +1,306 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"toolstep/session/faults"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// ErrAppRunsTools is the reason why a call that goes to an app takes no injected result.
+var ErrAppRunsTools = errors.New("the app runs its own tools: edit the result at the next stop")
+
+var (
+	errOver          = errors.New("this round is over: fork from it to change it")
+	errNoReply       = errors.New("the reply has not arrived")
+	errPassed        = errors.New("the app has already received that part of the stream")
+	errProviderKeeps = errors.New("the provider keeps this conversation's history, and its copy of the reply would contradict the edit")
+)
+
+// A revision is one change to a reply, with the state that it replaced.
+type revision struct {
+	label string
+	reply *wire.Reply
+	calls []*call
+}
+
+func (x *exchange) replyEditable() error {
+	switch {
+	case x.phase == AtRequest || x.phase == Waiting:
+		return errNoReply
+	case x.phase == Done || x.round.Reply == nil:
+		return errOver
+	case x.turn == nil && x.round.Source == transcripts.Live && x.round.Request.ServerHistory:
+		return errProviderKeeps
+	}
+	return nil
+}
+
+func (x *exchange) callEditable(i int) error {
+	switch err := x.replyEditable(); {
+	case err != nil:
+		return err
+	case i < 0 || i >= len(x.calls):
+		return errNoCall
+	case x.calls[i].ran():
+		return errors.New("this call has run: duplicate it to try it another way")
+	}
+	return nil
+}
+
+// checkProviderHistory pauses an app that builds on the provider's copy of a reply that
+// was changed. Its first request gives no sign that it will, so that edit was allowed.
+func (x *exchange) checkProviderHistory() {
+	parent := x.round.Parent
+	if x.turn == nil && x.round.Source == transcripts.Live && x.round.Request.ServerHistory && parent != nil &&
+		(parent.OriginalReply != nil || parent.Source == transcripts.ByHand) {
+		x.warn("the provider keeps this history, and has not seen the change to the reply of round %d", parent.N)
+		x.pause("the provider's history lacks your edit")
+	}
+}
+
+// revise replaces the reply and the states of its calls, as one step to undo.
+func (x *exchange) revise(label string, reply *wire.Reply, calls []*call) error {
+	if x.out.status != 0 && (reply.Status != x.out.status || !reply.Stream || !strings.HasPrefix(reply.Body, string(x.out.body))) {
+		return errPassed
+	}
+	x.d.recordChange()
+	x.revisions = append(x.revisions, revision{label, x.round.Reply, x.calls})
+	x.restore(reply, calls)
+	return nil
+}
+
+func (x *exchange) restore(reply *wire.Reply, calls []*call) {
+	x.round.Reply, x.round.OriginalReply, x.calls = reply, nil, calls
+	if reply != x.received {
+		x.round.OriginalReply = x.received
+	}
+	x.altered = true
+	x.publish()
+	x.d.transcript.Link(x.round)
+	if x.turn != nil {
+		_ = x.d.save(x.round)
+	}
+}
+
+// publish copies the state of the exchange into its round.
+func (x *exchange) publish() {
+	round := x.round
+	round.Edits, round.Outcomes = nil, nil
+	for _, edit := range x.applied {
+		round.Edits = append(round.Edits, edit.Label)
+	}
+	for _, r := range x.revisions {
+		round.Edits = append(round.Edits, r.label)
+	}
+	if x.turn != nil {
+		for _, c := range x.calls {
+			round.Outcomes = append(round.Outcomes, c.outcome)
+		}
+	}
+	x.signal()
+}
+
+// reviseTo replaces the reply with one whose calls are the same ones in the same
+// places, and perhaps more. A call that differs must be decided again.
+func (x *exchange) reviseTo(label string, reply *wire.Reply) error {
+	old := x.round.Reply
+	if reply.Body == old.Body {
+		return nil
+	}
+	calls := make([]*call, len(reply.Calls))
+	for i := range max(len(calls), len(x.calls)) {
+		switch {
+		case i >= len(x.calls):
+			calls[i] = &call{origin: added}
+		case i < len(calls) && sameCall(reply.Calls[i], old.Calls[i]):
+			calls[i] = x.calls[i]
+		case x.calls[i].ran():
+			return fmt.Errorf("the call to %s has run, so it must stay as it is", old.Calls[i].Name)
+		case i < len(calls):
+			calls[i] = &call{origin: x.calls[i].origin}
+		}
+	}
+	return x.revise(label, reply, calls)
+}
+
+func sameCall(a, b wire.Call) bool {
+	return a.ID == b.ID && a.Name == b.Name && a.Arguments == b.Arguments
+}
+
+// editCall changes call i with a patch. what names the change after the tool's name.
+func (x *exchange) editCall(i int, what string, patch func(*wire.Reply) (*wire.Reply, error)) error {
+	if err := x.callEditable(i); err != nil {
+		return err
+	}
+	reply, err := patch(x.round.Reply)
+	if err != nil {
+		return err
+	}
+	return x.reviseTo(x.round.Reply.Calls[i].Name+": "+what, reply)
+}
+
+func (x *exchange) setArguments(i int, text string) error {
+	return x.editCall(i, "arguments edited", func(r *wire.Reply) (*wire.Reply, error) { return r.WithArguments(i, text) })
+}
+
+// SetArguments gives a call exactly this text as its arguments.
+func (d *Debugger) SetArguments(n, call int, text string) error {
+	return d.act(n, func(x *exchange) error { return x.setArguments(call, text) })
+}
+
+// RenameCall changes a call's tool and its id.
+func (d *Debugger) RenameCall(n, call int, name, id string) error {
+	return d.act(n, func(x *exchange) error {
+		return x.editCall(call, "renamed", func(r *wire.Reply) (_ *wire.Reply, err error) {
+			if name != r.Calls[call].Name {
+				r, err = r.WithName(call, name)
+			}
+			if err != nil || id == r.Calls[call].ID {
+				return r, err
+			}
+			return r.WithID(call, id)
+		})
+	})
+}
+
+// RemoveCall takes a call out of the reply.
+func (d *Debugger) RemoveCall(n, call int) error {
+	return d.act(n, func(x *exchange) error { return x.removeCall(call, "removed") })
+}
+
+func (x *exchange) removeCall(i int, what string) error {
+	if err := x.callEditable(i); err != nil {
+		return err
+	}
+	reply, err := x.round.Reply.WithoutCall(i)
+	if err != nil {
+		return err
+	}
+	return x.revise(x.round.Reply.Calls[i].Name+": "+what, reply, slices.Delete(slices.Clone(x.calls), i, i+1))
+}
+
+// DuplicateCall adds a copy of a call, with an id of its own.
+func (d *Debugger) DuplicateCall(n, call int) error {
+	return d.act(n, func(x *exchange) error {
+		if err := x.replyEditable(); err != nil {
+			return err
+		}
+		if call < 0 || call >= len(x.calls) {
+			return errNoCall
+		}
+		twin := x.round.Reply.Calls[call]
+		twin.ID = wire.NewCallID(x.round.API)
+		reply, err := x.round.Reply.WithCall(twin)
+		if err != nil {
+			return err
+		}
+		return x.reviseTo(twin.Name+": duplicated", reply)
+	})
+}
+
+// SetText changes the reply's text, and adds calls after those that it has.
+func (d *Debugger) SetText(n int, text string, more []wire.Call) error {
+	return d.act(n, func(x *exchange) error {
+		reply, err := x.round.Reply, x.replyEditable()
+		if err == nil && text != reply.Text {
+			reply, err = reply.WithText(text)
+		}
+		for _, c := range more {
+			if err == nil {
+				c.ID = wire.NewCallID(x.round.API)
+				reply, err = reply.WithCall(c)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return x.reviseTo("reply edited", reply)
+	})
+}
+
+// SetReplyBody replaces the reply's bytes.
+func (d *Debugger) SetReplyBody(n int, body string) error {
+	return d.act(n, func(x *exchange) error {
+		if err := x.replyEditable(); err != nil {
+			return err
+		}
+		return x.reviseTo("raw reply edited", wire.ReadReply(x.round.API, x.round.Reply.Status, body))
+	})
+}
+
+// WriteReply answers a held request in the model's place.
+func (d *Debugger) WriteReply(n int, text string, calls []wire.Call) error {
+	return d.act(n, func(x *exchange) error {
+		if err := x.requestEditable(); err != nil {
+			return err
+		}
+		request := x.round.Request
+		if x.turn == nil && x.round.Source == transcripts.Live && request.ServerHistory {
+			return errProviderKeeps
+		}
+		reply, err := wire.NewReply(x.round.API, wire.Draft{Model: request.Model, Text: text, Calls: calls, Stream: x.round.Received().Stream})
+		if err != nil {
+			return err
+		}
+		d.recordChange()
+		x.round.Source, x.altered = transcripts.ByHand, true
+		x.arrive(reply)
+		x.release()
+		return nil
+	})
+}
+
+// Malform applies a fault to a call, or to the connection.
+func (d *Debugger) Malform(n, call int, fault faults.Fault) error {
+	return d.act(n, func(x *exchange) error {
+		if fault.On == faults.OnConnection {
+			return x.breakConnection(fault)
+		}
+		return x.malform(call, fault)
+	})
+}
+
+func (x *exchange) malform(i int, fault faults.Fault) error {
+	return x.editCall(i, fault.Kind, func(r *wire.Reply) (*wire.Reply, error) {
+		tool, _ := x.round.Request.Tool(r.Calls[i].Name)
+		return fault.Reply(r, i, tool)
+	})
+}
+
+// connectionBreakable reports whether the client could still be given fault in place of the reply.
+func (x *exchange) connectionBreakable(fault faults.Fault) error {
+	switch {
+	case x.phase != AtRequest && x.phase != AtReply:
+		return errOver
+	case x.out.status != 0 && !fault.Disconnects:
+		return errors.New("the app has already received status 200")
+	case slices.ContainsFunc(x.calls, (*call).ran):
+		return errors.New("a call in this reply has run")
+	}
+	return nil
+}
+
+func (x *exchange) breakConnection(fault faults.Fault) error {
+	if err := x.connectionBreakable(fault); err != nil {
+		return err
+	}
+	x.d.recordChange()
+	var reply *wire.Reply
+	var header http.Header
+	if fault.Disconnects {
+		x.broken = ErrDisconnect
+	} else {
+		reply, header = fault.Connection(x.round.API)
+	}
+	x.revisions = append(x.revisions, revision{fault.Kind, x.round.Reply, x.calls})
+	x.round.Source, x.round.ReplyHeader = transcripts.Faulted, header
+	x.restore(reply, nil)
+	x.release()
+	return nil
+}

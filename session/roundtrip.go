@@ -1,0 +1,112 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+
+	"toolstep/transcripts/coding"
+	"toolstep/transcripts/wire"
+)
+
+// A dropError stands for a connection that ends with no answer.
+type dropError string
+
+func (e dropError) Error() string { return string(e) }
+
+// Drop tells a server in front of the Debugger to close its connection.
+func (dropError) Drop() bool { return true }
+
+// The errors with which the Debugger ends an exchange.
+var (
+	ErrClosed     error = dropError("toolstep quit before this round was delivered")
+	ErrDisconnect error = dropError("the connection was dropped on purpose")
+	ErrCancelled  error = dropError("cancelled")
+
+	errClientLeft error = dropError("the client hung up")
+	errTooLarge         = fmt.Errorf("the body is over the limit of %d MiB", wire.MaxBody>>20)
+)
+
+// RoundTrip takes one exchange through the debugger. A request that is not a
+// call to a model goes upstream unrecorded.
+func (d *Debugger) RoundTrip(req *http.Request) (*http.Response, error) {
+	api := wire.ForPath(req.URL.Path)
+	if api == nil || req.Method != http.MethodPost || req.Body == nil {
+		return d.upstream.RoundTrip(req)
+	}
+	d.mask.Learn(req.URL, req.Header)
+	body, err := readBody(req.Body, req.ContentLength, req.Header)
+	if errors.Is(err, errTooLarge) {
+		d.Tell(Event{Kind: Warning, Text: "refused a request: " + err.Error()})
+		return refusal(api, http.StatusRequestEntityTooLarge, err).response(req), nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the request: %w", err)
+	}
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.ctx.Err() != nil {
+		return nil, ErrClosed
+	}
+	x := d.join(req, body)
+	if x == nil {
+		x = d.newExchange(api, req, body)
+		d.Go(func(context.Context) { x.run() })
+	}
+	return x.respond(req)
+}
+
+// join returns the exchange that an app gave up on and now asks for again.
+func (d *Debugger) join(req *http.Request, body payload) *exchange {
+	i := slices.IndexFunc(d.open, func(x *exchange) bool {
+		return x.gone && x.round.URL == req.URL.String() && bytes.Equal(x.body.plain, body.plain)
+	})
+	if i < 0 {
+		return nil
+	}
+	x := d.open[i]
+	x.gone = false
+	d.emit(Event{Kind: Notice, Round: x.round.N, Text: "the app asked again, and has joined the round that was waiting"})
+	x.retire()
+	return x
+}
+
+// A payload is a body, as it travels and as it reads.
+type payload struct {
+	wire  []byte
+	plain []byte // the same bytes, unless they are compressed
+}
+
+// readBody reads and closes a body of the stated size, which may be -1.
+func readBody(body io.ReadCloser, size int64, header http.Header) (payload, error) {
+	defer body.Close()
+	sent, err := readAll(body, size)
+	encoding := header.Get("Content-Encoding")
+	if err != nil || encoding == "" {
+		return payload{sent, sent}, err
+	}
+	decoded, err := coding.Decode(encoding, bytes.NewReader(sent))
+	if err != nil {
+		return payload{}, err
+	}
+	defer decoded.Close()
+	plain, err := readAll(decoded, -1)
+	return payload{sent, plain}, err
+}
+
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	if size > wire.MaxBody {
+		return nil, errTooLarge
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+	_, err := buffer.ReadFrom(io.LimitReader(r, wire.MaxBody+1))
+	if buffer.Len() > wire.MaxBody {
+		return nil, errTooLarge
+	}
+	return buffer.Bytes(), err
+}

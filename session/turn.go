@@ -1,0 +1,225 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// A Turn is what the built-in loop asks of the Debugger beyond one exchange: a
+// decision on each call, and its result. It travels in the request's context.
+type Turn struct {
+	Upstream http.RoundTripper // nil when a person writes every reply
+	Source   transcripts.Source
+	Tools    []tools.Binding
+	// Recorded, if set, may give the outcome that a call had before, to use in place
+	// of running it. index is the call's place in the reply as it was received.
+	// An Undecided outcome leaves the call unanswered.
+	Recorded func(index int, edited bool) (transcripts.Outcome, bool)
+
+	Parent  int           // the round that this one follows, or 0
+	Fork    bool          // it branches off there
+	Reply   *wire.Reply   // the reply to start from, in place of asking
+	Hold    string        // a reason to wait at the request stop, even when running freely
+	Retries *Turn         // the attempt that this one repeats
+	Delay   time.Duration // before the request goes out
+
+	x *exchange
+}
+
+type turnKey struct{}
+
+// Context marks the request made with the result as this Turn's.
+func (t *Turn) Context(ctx context.Context) context.Context {
+	return context.WithValue(ctx, turnKey{}, t)
+}
+
+func turnOf(ctx context.Context) *Turn {
+	turn, _ := ctx.Value(turnKey{}).(*Turn)
+	return turn
+}
+
+func (t *Turn) admit(x *exchange) {
+	t.x, x.round.Source = x, t.Source
+	if t.Fork {
+		x.d.recordChange()
+		x.round.Fork = true
+	}
+	if t.Parent > 0 {
+		x.round.Parent = x.d.transcript.Rounds[t.Parent-1]
+	}
+}
+
+func (t *Turn) retries() *exchange {
+	if t.Retries == nil {
+		return nil
+	}
+	return t.Retries.x
+}
+
+// Round returns the Turn's round as it stands, or false if its request never reached the Debugger.
+func (d *Debugger) Round(t *Turn) (transcripts.Round, bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if t.x == nil {
+		return transcripts.Round{}, false
+	}
+	return *t.x.round, true
+}
+
+// Await waits at a Turn's final text. It returns the user's next message, or
+// "" once a person has given the reply calls and those have been answered.
+func (d *Debugger) Await(ctx context.Context, t *Turn) (string, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	x := t.x
+	x.ctx, x.cancel = context.WithCancelCause(ctx)
+	x.followUp = ""
+	d.open = append(d.open, x)
+	defer func() {
+		x.enter(Done)
+		x.cancel(nil)
+		x.retire()
+	}()
+
+	x.enter(Ended)
+	if err := x.await(x.ctx, func() bool { return x.followUp != "" || len(x.calls) > 0 }); err != nil || x.followUp != "" {
+		return x.followUp, err
+	}
+	x.enter(AtReply)
+	x.pausing = d.run
+	return "", x.answerCalls()
+}
+
+// A call is the state of one call in a reply. An edit replaces it with a new one.
+type call struct {
+	origin   int // its index in the reply as received, or added
+	approved bool
+	since    time.Time
+	abort    context.CancelFunc // while it runs
+	outcome  transcripts.Outcome
+}
+
+// added is the origin of a call that was not in the reply as received.
+const added = -1
+
+func (c *call) waiting() bool { return !c.approved && c.outcome.How == transcripts.Undecided }
+
+func (c *call) ran() bool {
+	return c.abort != nil || c.outcome.How == transcripts.Ran || c.outcome.How == transcripts.Forced
+}
+
+// A NeedsPersonError reports a call that cannot be answered with nobody there.
+type NeedsPersonError struct {
+	Tool    string
+	Confirm bool // it has a runner, but asks for confirmation
+}
+
+func (e *NeedsPersonError) Error() string {
+	need := "has no runner, so a person must type its result"
+	if e.Confirm {
+		need = "must be confirmed by a person"
+	}
+	return fmt.Sprintf("%s %s: run it on the screen, or give --result %s=TEXT", e.Tool, need, e.Tool)
+}
+
+// answerCalls is the built-in loop's reply stop. It returns when every call has its outcome.
+func (x *exchange) answerCalls() error {
+	_ = x.d.save(x.round)
+	if x.round.Reply == nil || x.round.Reply.Error != "" {
+		return nil
+	}
+	if len(x.calls) > 0 && !x.hitsBreakpoint((*Breakpoint).atReply) && x.steps() {
+		x.hold("")
+	}
+	answered := func() bool {
+		return !slices.ContainsFunc(x.calls, func(c *call) bool { return c.waiting() || c.abort != nil })
+	}
+	for !answered() {
+		if !x.held {
+			if err := x.runFreely(); err != nil {
+				return err
+			}
+		}
+		err := x.await(x.ctx, func() bool { return answered() || !x.held && slices.ContainsFunc(x.calls, (*call).waiting) })
+		if err != nil {
+			return err
+		}
+	}
+	x.release()
+	return nil
+}
+
+// runFreely starts the calls that need nobody, and holds the others.
+func (x *exchange) runFreely() error {
+	var free []int
+	var need *NeedsPersonError
+	for i, c := range x.calls {
+		if !c.waiting() {
+			continue
+		}
+		if h := x.handling(i); h.needsPerson() {
+			need = &NeedsPersonError{Tool: x.round.Reply.Calls[i].Name, Confirm: h.runner != nil}
+		} else {
+			free = append(free, i)
+		}
+	}
+	if need != nil && !x.d.attended {
+		return need
+	}
+	for _, i := range free {
+		x.start(i, x.handling(i), transcripts.Ran)
+	}
+	switch {
+	case need == nil:
+	case need.Confirm:
+		x.hold(need.Tool + " asks for confirmation")
+	default:
+		x.hold(need.Tool + " needs you to type its result")
+	}
+	return nil
+}
+
+// start gives call i its outcome, at once or when its tool has run.
+func (x *exchange) start(i int, h handling, how transcripts.How) {
+	c, arguments := x.calls[i], x.round.Reply.Calls[i].Arguments
+	if strings.TrimSpace(arguments) == "" && how != transcripts.Forced && !x.round.Reply.Calls[i].Custom {
+		arguments = "{}" // what some providers mean by no text
+	}
+	if c.approved = true; h.known {
+		x.settle(c, h.outcome)
+		return
+	}
+	ctx, abort := context.WithCancel(x.ctx)
+	c.since, c.abort = time.Now(), abort
+	x.signal()
+	x.d.Go(func(context.Context) {
+		defer abort()
+		began := time.Now()
+		content, err := h.runner.Run(ctx, arguments)
+		outcome := transcripts.Outcome{How: how, Content: content, Elapsed: time.Since(began)}
+		if err != nil && ctx.Err() != nil {
+			outcome.Content, outcome.IsError = "Error: the user cancelled this call before it finished.", true
+		} else if err != nil {
+			outcome.Content, outcome.IsError = "Error: "+err.Error(), true
+		}
+		x.d.mu.Lock()
+		defer x.d.mu.Unlock()
+		c.abort = nil
+		x.settle(c, outcome)
+	})
+}
+
+// settle records a call's outcome.
+func (x *exchange) settle(c *call, outcome transcripts.Outcome) {
+	c.outcome = outcome
+	x.publish()
+	_ = x.d.save(x.round)
+}

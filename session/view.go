@@ -1,0 +1,307 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"toolstep/session/faults"
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
+)
+
+// A Status is a snapshot of the whole session.
+type Status struct {
+	Title       string
+	Rounds      int
+	Stepping    bool
+	Breakpoints []*Breakpoint
+	Open        []Progress // the rounds that are not done, oldest first
+	File        string     // where the transcript is being written, or ""
+	FileErr     error
+}
+
+// Progress is where one round stands.
+type Progress struct {
+	N     int
+	Phase Phase
+	Since time.Time
+	Stop  int    // the number of the stop that it is held at, or 0
+	Why   string // the reason for that stop, unless it is just a step
+	Busy  bool   // a model or a tool is at work on it
+	Gone  bool   // its app has hung up
+}
+
+// Status returns a snapshot of the session.
+func (d *Debugger) Status() Status {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s := Status{
+		Title: d.transcript.Title, Rounds: len(d.transcript.Rounds), Stepping: d.stepping,
+		Breakpoints: d.breakpoints, File: d.record.path(), FileErr: d.record.err,
+	}
+	for _, x := range d.open {
+		if x.phase != Done {
+			s.Open = append(s.Open, x.progress())
+			s.Stepping = s.Stepping || x.steps()
+		}
+	}
+	return s
+}
+
+func (x *exchange) progress() Progress {
+	p := Progress{N: x.round.N, Phase: x.phase, Since: x.since, Gone: x.gone}
+	p.Busy = x.phase == Waiting || slices.ContainsFunc(x.calls, func(c *call) bool { return c.abort != nil })
+	if x.held {
+		p.Stop, p.Why = x.stop, x.why
+	}
+	return p
+}
+
+// A Link places a round in the tree.
+type Link struct {
+	Parent int // 0 when it starts a conversation
+	Fork   bool
+	Again  bool // it repeats the first request of a conversation, which failed
+}
+
+func (d *Debugger) link(round *transcripts.Round) Link {
+	link := Link{Parent: number(round.Parent), Fork: round.Fork}
+	if round.Parent == nil && round.N > 1 {
+		before := d.transcript.Rounds[round.N-2]
+		link.Again = before.Parent == nil && (before.Reply != nil || before.Failure != "") && failed(before) &&
+			before.Request != nil && round.Request != nil && before.Received().Equal(round.Received())
+	}
+	return link
+}
+
+// Links returns the place of each round after the first skip.
+func (d *Debugger) Links(skip int) []Link {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var links []Link
+	for _, round := range d.transcript.Rounds[skip:] {
+		links = append(links, d.link(round))
+	}
+	return links
+}
+
+func number(round *transcripts.Round) int {
+	if round == nil {
+		return 0
+	}
+	return round.N
+}
+
+// Read lets look read the transcript, which does not change meanwhile.
+func (d *Debugger) Read(look func(*transcripts.Transcript)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	look(d.transcript)
+}
+
+// Findings returns those of round n, which must exist.
+func (d *Debugger) Findings(n int) []lint.Finding {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.checker.Round(d.transcript.Rounds[n-1])
+}
+
+// A View is a snapshot of one round.
+type View struct {
+	Progress
+	Round transcripts.Round // its Reply is the stream so far while it is Waiting
+	Link
+
+	Loop      bool // the built-in loop is its client
+	ByHand    bool // there is no endpoint, so a person writes its reply
+	Fresh     int  // the first message that is new in its request
+	Calls     []CallView
+	Results   []ResultView
+	Findings  []lint.Finding
+	Retries   int       // the failed round that this one tries again, or 0
+	SendsAt   time.Time // when a retry that is backing off goes out
+	WillStale bool      // its recorded reply was given for another history
+	Undo      string    // what Undo would take back
+	UndoErr   error
+
+	RequestErr error // why its request cannot be edited now
+	ReplyErr   error // why its reply cannot
+}
+
+// A CallView is a call and what has become of it.
+type CallView struct {
+	wire.Call
+	Original *wire.Call // as received, where it has been changed
+	Added    bool
+	Waiting  bool // for a decision
+	Approved bool
+	Running  time.Time // since when, or zero
+	Outcome  transcripts.Outcome
+	Approval Approval // what approving it would do
+	EditErr  error    // why it cannot be changed now
+}
+
+// Approval says what approving a call does.
+type Approval int
+
+// The effects of approving a call.
+const (
+	Passes  Approval = iota // it goes to the app
+	Runs                    // its tool runs
+	Rejects                 // the model is told what to fix
+	Answers                 // it gets a recorded or planned result
+	Asks                    // a person must type its result
+)
+
+// A ResultView is a result that answers one of a round's calls, or claims to.
+type ResultView struct {
+	wire.Result
+	Call     int // the index of its call, or -1
+	In       int // the round whose request carries it, or 0
+	Ref      wire.Ref
+	Original *wire.Result // as received, where it has been changed
+	Added    bool
+}
+
+// View returns a snapshot of round n, which must exist.
+func (d *Debugger) View(n int) View {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	round := d.transcript.Rounds[n-1]
+	v := View{
+		Progress: Progress{N: n}, Round: *round, Link: d.link(round),
+		Findings: d.checker.Round(round), UndoErr: errOver, RequestErr: errOver, ReplyErr: errOver,
+	}
+	if round.Request != nil {
+		v.Fresh = round.Fresh()
+	}
+	v.Calls, v.Results = recordedCalls(round), d.results(round)
+	if x := d.exchanges[n]; x != nil {
+		x.describe(&v)
+	}
+	return v
+}
+
+func (x *exchange) describe(v *View) {
+	v.Progress, v.Loop = x.progress(), x.turn != nil
+	v.RequestErr, v.ReplyErr = x.requestEditable(), x.replyEditable()
+	v.Undo, _, v.UndoErr = x.undoable()
+	v.WillStale = x.phase == AtRequest && x.round.Source == transcripts.Recorded && (x.altered || x.round.OriginalRequest != nil)
+	if x.turn != nil {
+		v.ByHand, v.SendsAt = x.turn.Upstream == nil, x.since.Add(x.turn.Delay)
+		if earlier := x.turn.retries(); earlier != nil {
+			v.Retries = earlier.round.N
+		}
+	}
+	if x.assembler != nil {
+		v.Round.Reply = x.assembler.Reply()
+		v.Calls = recordedCalls(&v.Round)
+	}
+	for i, c := range x.calls {
+		view := &v.Calls[i]
+		view.Original, view.Added = nil, c.origin == added
+		if !view.Added && !sameCall(x.received.Calls[c.origin], view.Call) {
+			view.Original = &x.received.Calls[c.origin]
+		}
+		view.Waiting, view.Approved, view.EditErr = x.phase == AtReply && c.waiting(), c.approved, x.callEditable(i)
+		if c.abort != nil {
+			view.Running = c.since
+		}
+		if view.Waiting && x.turn != nil {
+			view.Approval = x.handling(i).approval()
+		}
+	}
+	for i, result := range v.Results {
+		if result.In == 0 && result.Call >= 0 && result.Call < len(x.calls) {
+			if content := x.pendingContent(x.calls[result.Call]); content != result.Content {
+				v.Results[i].Original, v.Results[i].Content = &result.Result, content
+			}
+		}
+	}
+}
+
+func (h handling) approval() Approval {
+	switch {
+	case h.outcome.How == transcripts.Rejected:
+		return Rejects
+	case h.known:
+		return Answers
+	case h.runner == nil:
+		return Asks
+	}
+	return Runs
+}
+
+// recordedCalls reads a round's calls from the round alone.
+func recordedCalls(round *transcripts.Round) []CallView {
+	if round.Reply == nil {
+		return nil
+	}
+	views := make([]CallView, len(round.Reply.Calls))
+	for i, c := range round.Reply.Calls {
+		views[i] = CallView{Call: c, EditErr: errOver}
+		if i < len(round.Outcomes) {
+			views[i].Outcome = round.Outcomes[i]
+		}
+		if round.OriginalReply == nil {
+			continue
+		}
+		originals := round.OriginalReply.Calls
+		if !slices.ContainsFunc(originals, func(o wire.Call) bool { return sameCall(o, c) }) {
+			j := slices.IndexFunc(originals, func(o wire.Call) bool { return o.ID == c.ID })
+			if views[i].Added = j < 0; j >= 0 {
+				views[i].Original = &originals[j]
+			}
+		}
+	}
+	return views
+}
+
+func (d *Debugger) results(round *transcripts.Round) []ResultView {
+	var views []ResultView
+	var originals []transcripts.Answer
+	for i, answer := range d.transcript.Answers(round) {
+		view := ResultView{Result: answer.Result, Call: answer.Call, In: number(answer.In), Ref: answer.Ref}
+		if answer.In != nil && answer.In.OriginalRequest != nil {
+			if i == 0 {
+				originals = transcripts.AnswersIn(round, answer.In.Unedited())
+			}
+			originals = view.pairWith(originals)
+		}
+		views = append(views, view)
+	}
+	return views
+}
+
+// pairWith finds what the result was before it was edited, and returns the other originals.
+func (v *ResultView) pairWith(originals []transcripts.Answer) []transcripts.Answer {
+	sameID := func(a transcripts.Answer) bool { return a.ID == v.ID }
+	sameContent := func(a transcripts.Answer) bool { return a.Content == v.Content }
+	i := slices.IndexFunc(originals, func(a transcripts.Answer) bool { return sameID(a) && sameContent(a) })
+	if i >= 0 {
+		return slices.Delete(originals, i, i+1)
+	}
+	if i = slices.IndexFunc(originals, sameID); i < 0 && v.Call < 0 {
+		i = slices.IndexFunc(originals, sameContent)
+	}
+	if v.Added = i < 0; v.Added {
+		return originals
+	}
+	original := originals[i].Result
+	v.Original = &original
+	return slices.Delete(originals, i, i+1)
+}
+
+// ConnectionFaults returns the faults that round n could still get in place of its reply.
+func (d *Debugger) ConnectionFaults(n int) (offered []faults.Fault) {
+	_ = d.act(n, func(x *exchange) error { // a round that is over has none
+		for _, fault := range faults.All() {
+			if fault.On == faults.OnConnection && x.held && x.connectionBreakable(fault) == nil {
+				offered = append(offered, fault)
+			}
+		}
+		return nil
+	})
+	return offered
+}
