@@ -21,6 +21,12 @@ var commands = []struct {
 	group string
 	build func() *cobra.Command
 }{
+	{debugging, demoCommand},
+	{debugging, runCommand},
+	{debugging, attachCommand},
+	{debugging, replayCommand},
+	{probing, sampleCommand},
+	{reading, openCommand},
 	{reading, showCommand},
 	{reading, checkCommand},
 	{reading, diffCommand},
@@ -47,7 +53,7 @@ Exit codes: 0 fine, 1 the thing examined is at fault, 2 toolstep could not do th
   toolstep check request.json          find out why a provider refused a request`,
 		Version:                    version(),
 		Args:                       noSuchCommand,
-		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE:                       startScreen,
 		SilenceErrors:              true,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"toolstep/session"
+	"toolstep/session/agent"
+	"toolstep/session/loop"
+	"toolstep/session/model"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+	"toolstep/ui/tui"
+)
+
+// demoPace is the time between the events of a scripted stream on the screen, so that it can be seen to arrive.
+const demoPace = 15 * time.Millisecond
+
+func demoCommand() *cobra.Command {
+	var flags liveFlags
+	var names []string
+	var list strings.Builder
+	for _, demo := range model.Demos() {
+		names = append(names, demo.Name+"\t"+demo.Summary)
+		fmt.Fprintf(&list, "\n  %-10s%s", demo.Name, demo.Summary)
+	}
+	cmd := &cobra.Command{
+		Use:   "demo [NAME]",
+		Short: "Step through a built-in scenario, with no key and no network",
+		Long:  "Step through a built-in scenario. Its model is scripted, and reacts to what you change.\n" + list.String(),
+		Example: `  toolstep demo
+  toolstep demo order --headless --fault wrong-type`,
+		Args:      takes(0, 1),
+		ValidArgs: names,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runDemo(cmd, cmp.Or(args...), &flags)
+		},
+	}
+	flags.declare(cmd)
+	return cmd
+}
+
+func runDemo(cmd *cobra.Command, name string, flags *liveFlags) error {
+	demo, err := model.DemoNamed(name)
+	if err != nil {
+		return err
+	}
+	options, err := flags.options(cmd, demo.Name)
+	if err != nil {
+		return err
+	}
+	start := wire.Start{Model: demo.Model, System: demo.System, Prompt: demo.Prompt, Stream: true}
+	for _, binding := range demo.Tools {
+		start.Tools = append(start.Tools, binding.Tool)
+	}
+	request, err := wire.NewRequest(wire.Chat, start)
+	if err != nil {
+		return err
+	}
+	l := &loop.Loop{
+		Debugger: session.New(options), Endpoint: agent.Endpoint{API: wire.Chat, BaseURL: "demo://" + demo.Name},
+		Upstream: demo.Script(demoPace), Source: transcripts.Scripted, Tools: demo.Tools,
+	}
+	if flags.headless {
+		l.Upstream = demo.Script(0)
+	}
+	if err := flags.record(l.Debugger); err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	return driveLoop(ctx, cmd, l, request, tui.Config{Label: "scripted model"})
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"toolstep/session"
+	"toolstep/session/faults"
+	"toolstep/session/loop"
+	"toolstep/transcripts"
+	"toolstep/ui/tui"
+)
+
+// liveFlags are the flags of every command that runs the debugger.
+type liveFlags struct {
+	headless, force, resume       bool
+	out                           string
+	breaks, args, results, faults []string
+}
+
+func (f *liveFlags) declare(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&f.headless, "headless", false, "no screen: approve everything, and trace on standard error")
+	flags.BoolVar(&f.resume, "continue", false, "start running freely, not stepping")
+	flags.StringArrayVar(&f.breaks, "break", nil, "run freely until `SPEC` holds: TOOL [if JQ], result [TOOL] [if JQ], finding, round N")
+	flags.StringArrayVar(&f.args, "args", nil, "give the first call to a tool exactly these arguments: `TOOL=TEXT`")
+	flags.StringArrayVar(&f.results, "result", nil, "show the model this as every result of a tool: `TOOL=TEXT`")
+	flags.StringArrayVar(&f.faults, "fault", nil, "inject a fault once, at the first chance: `KIND[:TOOL]`")
+	flags.StringVar(&f.out, "out", "", "record in `FILE`, not in the data folder")
+	flags.BoolVar(&f.force, "force", false, "let --out replace a file")
+	var kinds []string
+	for _, fault := range faults.All() {
+		kinds = append(kinds, fault.Kind+"\t"+fault.Summary)
+	}
+	completeFlag(cmd, "fault", kinds)
+}
+
+// options turns the flags into a debugger's options, before anything has been started.
+func (f *liveFlags) options(cmd *cobra.Command, title string) (o session.Options, err error) {
+	o = session.Options{
+		Transcript: &transcripts.Transcript{Title: title, Command: cmd.Name()}, Mask: &transcripts.Mask{},
+		Attended: !f.headless, Stepping: !f.resume && len(f.breaks) == 0,
+	}
+	for _, spec := range f.breaks {
+		breakpoint, err := session.ParseBreakpoint(spec)
+		if err != nil {
+			return o, err
+		}
+		o.Breakpoints = append(o.Breakpoints, breakpoint)
+	}
+	for _, spec := range f.faults {
+		fault, err := session.ParseFault(spec)
+		if err != nil {
+			return o, err
+		}
+		o.Plan.Faults = append(o.Plan.Faults, fault)
+	}
+	if o.Plan.Arguments, err = byTool("--args", f.args); err != nil {
+		return o, err
+	}
+	if o.Plan.Results, err = byTool("--result", f.results); err != nil || f.headless {
+		return o, err
+	}
+	return o, needScreen("add --headless to run with no screen")
+}
+
+func byTool(flag string, specs []string) (map[string]string, error) {
+	texts := map[string]string{}
+	for _, spec := range specs {
+		tool, text, found := strings.Cut(spec, "=")
+		if !found || tool == "" || strings.ContainsAny(tool, `{"`) {
+			return nil, fmt.Errorf("%s %q names no tool; write %s TOOL=TEXT", flag, spec, flag)
+		}
+		if _, twice := texts[tool]; twice {
+			return nil, fmt.Errorf("%s names %s twice; give it one text", flag, tool)
+		}
+		texts[tool] = text
+	}
+	return texts, nil
+}
+
+// needScreen fails where the screen cannot be shown. instead says what to do with no terminal.
+func needScreen(instead string) error {
+	err := tui.Usable()
+	if errors.Is(err, tui.ErrNoTerminal) {
+		return fmt.Errorf("%w; %s", err, instead)
+	}
+	return err
+}
+
+// record opens the transcript's file. It comes last, so that a mistake found earlier replaces nothing.
+func (f *liveFlags) record(d *session.Debugger) error {
+	err := d.Record(f.out, f.force)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists; name another file, or add --force to replace it", f.out)
+	}
+	return err
+}
+
+// interruptible returns a context that a signal ends, with the exit code for that signal as its cause.
+func interruptible(parent context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	go func() {
+		select {
+		case received := <-signals:
+			number, _ := received.(syscall.Signal)
+			cancel(exitCode(128 + int(number)))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		cancel(nil)
+	}
+}
+
+// drive runs work against a debugger, under the screen or the trace, and then closes
+// the debugger. The screen stays after work has ended, and quitting ends work.
+func drive(ctx context.Context, cmd *cobra.Command, screen tui.Config, work func(context.Context) error) error {
+	d := screen.Debugger
+	var viewErr, workErr error
+	finished := make(chan struct{})
+	d.Go(func(debugging context.Context) {
+		defer close(finished)
+		if workErr = work(debugging); debugging.Err() != nil {
+			workErr = nil
+		} else if workErr != nil && d.Attended() {
+			d.Tell(session.Event{Kind: session.Warning, Text: workErr.Error()})
+		}
+	})
+	tracer := newTracer(cmd.ErrOrStderr(), d)
+	if d.Attended() {
+		viewErr = tui.Run(ctx, screen)
+	} else {
+		tracer.follow(ctx, finished)
+	}
+	closeErr := d.Close()
+	viewErr = errors.Join(viewErr, tracer.flush())
+	for _, err := range d.Unapplied() {
+		complain(cmd.ErrOrStderr(), err.Error())
+	}
+	if status := d.Status(); status.File != "" && status.Rounds > 0 && closeErr == nil {
+		complain(cmd.ErrOrStderr(), "recorded in "+status.File)
+	}
+	if err := errors.Join(viewErr, closeErr); err != nil {
+		return err
+	}
+	if failure, failed := errors.AsType[*loop.Failure](workErr); failed {
+		complain(cmd.ErrOrStderr(), d.Mask().Hide(failure.Error()))
+		return atFault
+	}
+	if workErr != nil {
+		return workErr
+	}
+	return context.Cause(ctx)
+}

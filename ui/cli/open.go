@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"toolstep/session"
+	"toolstep/ui/tui"
+)
+
+func openCommand() *cobra.Command {
+	var flags endpointFlags
+	cmd := &cobra.Command{
+		Use:   "open FILE",
+		Short: "Browse a transcript, a HAR file, a request or a cassette on the screen",
+		Long: `Browse any readable file on the screen. The file is never changed, and nothing that it
+names is run or contacted. The flags name the endpoint and the tools for forks and samples.`,
+		Example: `  toolstep open last
+  toolstep open session.har --base-url http://localhost:11434/v1 --model qwen3`,
+		Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return browse(cmd, args[0], flags) },
+	}
+	flags.declareAgent(cmd, "for its endpoint and its tools")
+	flags.declare(cmd)
+	flags.declareTools(cmd)
+	return cmd
+}
+
+func browse(cmd *cobra.Command, name string, flags endpointFlags) error {
+	t, err := openFile(cmd, name)
+	if err == nil {
+		err = needScreen("`toolstep show " + name + "` prints the file")
+	}
+	if err != nil {
+		return err
+	}
+	if t.Command = "fork"; t.Title == "" {
+		t.Title = filepath.Base(name)
+	}
+	d := session.New(session.Options{Transcript: t, Attended: true, Stepping: true, RecordChanges: true})
+	if len(t.Warnings) > 0 {
+		d.Tell(session.Event{Kind: session.Warning, Text: strings.Join(t.Warnings, "; ")})
+	}
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	return drive(ctx, cmd, tui.Config{Debugger: d, Bench: &workbench{d: d, flags: flags}, Browsing: true}, func(context.Context) error { return nil })
+}

@@ -1,0 +1,198 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"toolstep/session"
+	"toolstep/session/agent"
+	"toolstep/session/loop"
+	"toolstep/session/model"
+	"toolstep/session/proxy"
+	"toolstep/transcripts"
+	"toolstep/ui/report"
+	"toolstep/ui/tui"
+)
+
+type replayFlags struct {
+	live     liveFlags
+	proxy    proxyFlags
+	agent    string
+	ignore   []string
+	fallback bool
+}
+
+func replayCommand() *cobra.Command {
+	var f replayFlags
+	cmd := &cobra.Command{
+		Use:   "replay FILE [-- COMMAND...]",
+		Short: "Run a recording again: by itself, or as the model for an app",
+		Long: `By itself, step through the recorded replies and results, with no network and no tool run.
+With a command or --listen, serve the recorded replies to an app, and exit 1 on drift, a
+request that fits nothing, a round never asked for, or a failed app.`,
+		Example: `  toolstep replay last
+  toolstep replay weather.jsonl --agent weather.yaml --headless
+  toolstep replay weather.jsonl --headless -- python agent.py`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			own, command := splitCommand(cmd, args)
+			if err := takes(1, 1)(cmd, own); err != nil {
+				return err
+			}
+			return f.run(cmd, own[0], command)
+		},
+	}
+	cmd.Flags().StringVar(&f.agent, "agent", "", "run the real tools of this agent `FILE`, and exit 1 where a result differs")
+	cmd.Flags().StringArrayVar(&f.ignore, "ignore", nil, "excuse drift at `PATH`, such as messages[0].content; * is any key or index")
+	cmd.Flags().BoolVar(&f.fallback, "live", false, "send a request that fits nothing upstream, with the app's own key")
+	f.proxy.declare(cmd)
+	f.live.declare(cmd)
+	return cmd
+}
+
+func (f *replayFlags) run(cmd *cobra.Command, name string, command []string) error {
+	asModel := len(command) > 0 || f.proxy.listen != ""
+	switch {
+	case asModel && f.agent != "":
+		return errors.New("an app runs its own tools; give --agent or a command, not both")
+	case !asModel && (f.fallback || len(f.ignore) > 0):
+		return errors.New("--live and --ignore are for an app; add -- COMMAND or --listen ADDR")
+	}
+	recording, err := openFile(cmd, name)
+	if err != nil {
+		return err
+	}
+	if name == "last" {
+		name, _ = transcripts.Last() // it has just been opened
+	}
+	options, err := f.live.options(cmd, cmp.Or(recording.Title, filepath.Base(name)))
+	if err != nil {
+		return err
+	}
+	if sameFile(name, f.live.out) {
+		return fmt.Errorf("--out names %s, which is being replayed and is never changed; name another file", name)
+	}
+	options.Source, options.RecordChanges = transcripts.Recorded, true
+	if asModel {
+		return f.asModel(cmd, recording, options, command)
+	}
+	return f.byItself(cmd, recording, options)
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// record opens a file at once only where a replay may hold something new; otherwise the first change does.
+func (f *replayFlags) record(d *session.Debugger) error {
+	if f.live.out == "" && !f.fallback && f.agent == "" {
+		return nil
+	}
+	return f.live.record(d)
+}
+
+func (f *replayFlags) byItself(cmd *cobra.Command, recording *transcripts.Transcript, options session.Options) error {
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	replay := &loop.Replay{Recording: recording, RunTools: f.agent != ""}
+	if replay.RunTools {
+		a, err := agent.Load(f.agent, agent.Overrides{})
+		if err != nil {
+			return err
+		}
+		endpoint, _ := connect(a, options.Mask) // only to keep its key from the tools: a replay needs none
+		toolset, err := a.Start(ctx, endpoint.Secrets...)
+		if err != nil {
+			return err
+		}
+		defer toolset.Close()
+		replay.Tools = toolset.Bindings
+	}
+	d := session.New(options)
+	if err := f.record(d); err != nil {
+		return err
+	}
+	replay.Debugger = d
+	var text string
+	screen := tui.Config{Debugger: d, Bench: &workbench{d: d, flags: endpointFlags{path: f.agent}}, Label: "replay"}
+	err := drive(ctx, cmd, screen, func(ctx context.Context) (err error) {
+		text, err = replay.Run(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if printFinal(cmd, d, text); len(replay.Differences) == 0 {
+		return nil
+	}
+	return replayFailed(cmd, d, replay.Differences, report.Count(len(replay.Differences), "result")+" not as recorded")
+}
+
+// replayFailed sums up. details were traced as they came, unless the screen took them.
+func replayFailed(cmd *cobra.Command, d *session.Debugger, details []string, summary string) error {
+	if d.Attended() {
+		for _, detail := range details {
+			complain(cmd.ErrOrStderr(), d.Mask().Hide(detail))
+		}
+	}
+	complain(cmd.ErrOrStderr(), "the replay failed: "+summary)
+	return atFault
+}
+
+func (f *replayFlags) asModel(cmd *cobra.Command, t *transcripts.Transcript, options session.Options, command []string) error {
+	a := &attachment{cmd: cmd, flags: f.proxy, command: command, env: proxy.PlaceholderKeys(), label: "replay"}
+	matching := model.RecordingOptions{Ignore: f.ignore, Mask: options.Mask, Report: func(m model.Mismatch) {
+		a.d.Tell(session.Event{Kind: session.Warning, Text: m.String()})
+	}}
+	if f.fallback {
+		a.env, matching.Live = nil, proxy.Transport()
+	}
+	recording, err := model.NewRecording(t, matching)
+	if err != nil {
+		return err
+	}
+	options.Upstream, a.afresh = recording, recording.Reset
+	code, err := a.run(options, f.record)
+	if err != nil {
+		return err
+	}
+	verdict := recording.Verdict()
+	if verdict.OK() && code == 0 {
+		complain(cmd.ErrOrStderr(), "the app did what was recorded")
+		return nil
+	}
+	var details []string
+	for _, mismatch := range verdict.Mismatches {
+		details = append(details, mismatch.String())
+	}
+	return replayFailed(cmd, a.d, details, shortfalls(verdict, code))
+}
+
+func shortfalls(verdict model.Verdict, code int) string {
+	var facts, unasked []string
+	if count := len(verdict.Mismatches); count > 0 {
+		facts = append(facts, report.Count(count, "difference")+" from the recording")
+	}
+	const most = 10
+	for _, n := range verdict.Unasked[:min(len(verdict.Unasked), most)] {
+		unasked = append(unasked, fmt.Sprint("round ", n))
+	}
+	if more := len(verdict.Unasked) - most; more > 0 {
+		unasked = append(unasked, fmt.Sprint(more, " more"))
+	}
+	if unasked != nil {
+		facts = append(facts, "never asked for: "+strings.Join(unasked, ", "))
+	}
+	if code != 0 {
+		facts = append(facts, fmt.Sprint("the app exited with ", code))
+	}
+	return strings.Join(facts, "; ")
+}

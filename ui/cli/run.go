@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"toolstep/session"
+	"toolstep/session/agent"
+	"toolstep/session/loop"
+	"toolstep/session/proxy"
+	"toolstep/transcripts/wire"
+	"toolstep/ui/report"
+	"toolstep/ui/tui"
+)
+
+type runFlags struct {
+	live      liveFlags
+	endpoint  endpointFlags
+	stream    bool
+	maxRounds int
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run [AGENT]",
+		Short: "Drive a tool loop against an endpoint",
+		Long: `Drive a tool loop against an endpoint. AGENT is a YAML or JSON file that names the
+model and the tools, or a plain request body. Flags beat the file.`,
+		Example: `  toolstep run examples/agents/weather.yaml
+  toolstep run --base-url http://localhost:11434/v1 --model qwen3 \
+      --mcp "npx @modelcontextprotocol/server-filesystem ." --prompt "What is in this folder?"`,
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.endpoint.path = cmp.Or(args...); cmd.Flags().Changed("stream") {
+				f.endpoint.Stream = &f.stream
+			}
+			return f.run(cmd)
+		},
+	}
+	cmd.Flags().StringVar(&f.endpoint.Prompt, "prompt", "", "the user's first message, as `TEXT`")
+	f.endpoint.declare(cmd)
+	f.endpoint.declareTools(cmd)
+	cmd.Flags().BoolVar(&f.stream, "stream", false, "ask for streamed replies")
+	cmd.Flags().IntVar(&f.maxRounds, "max-rounds", agent.DefaultMaxRounds, "give up after `N` rounds with no final text")
+	f.live.declare(cmd)
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command) error {
+	a, err := agent.Load(f.endpoint.path, f.endpoint.Overrides)
+	if err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("max-rounds") {
+		if a.MaxRounds = f.maxRounds; f.maxRounds < 1 {
+			return errors.New("--max-rounds must be 1 or more")
+		}
+	}
+	options, err := f.live.options(cmd, stem(f.endpoint.path))
+	if err != nil {
+		return err
+	}
+	if _, err := a.Request(nil); err != nil { // before any server is started
+		return err
+	}
+	endpoint, err := connect(a, options.Mask)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	toolset, err := a.Start(ctx, endpoint.Secrets...)
+	if err != nil {
+		return err
+	}
+	defer toolset.Close()
+	request, err := a.Request(toolset.Bindings)
+	if err == nil && f.live.headless && needsPrompt(request) {
+		err = errors.New("there is nothing to ask; add --prompt TEXT, or prompt: to the agent file")
+	}
+	d := session.New(options)
+	if err == nil {
+		err = f.live.record(d)
+	}
+	if err != nil {
+		return err
+	}
+	l := &loop.Loop{Debugger: d, Endpoint: endpoint, Upstream: proxy.Transport(), Tools: toolset.Bindings, MaxRounds: a.MaxRounds}
+	return driveLoop(ctx, cmd, l, request, tui.Config{})
+}
+
+// stem is a file's name with no folder and no extension.
+func stem(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(filepath.Base(path)))
+}
+
+func needsPrompt(request *wire.Request) bool {
+	return !request.ServerHistory && (request.Len() == 0 || request.Message(request.Len()-1).Role == wire.FromSystem)
+}
+
+// driveLoop runs the built-in loop from request. With no screen it prints the final text.
+func driveLoop(ctx context.Context, cmd *cobra.Command, l *loop.Loop, request *wire.Request, screen tui.Config) error {
+	screen.Debugger, screen.Bench = l.Debugger, &workbench{d: l.Debugger, own: l}
+	first := make(chan *wire.Request, 1)
+	if needsPrompt(request) {
+		screen.Prompt = func(text string) error {
+			asked, err := request.AppendUser(text)
+			if err == nil {
+				select {
+				case first <- asked:
+				default: // it has been asked
+				}
+			}
+			return err
+		}
+	} else {
+		first <- request
+	}
+	var text string
+	err := drive(ctx, cmd, screen, func(ctx context.Context) (err error) {
+		select {
+		case request := <-first:
+			text, err = l.Run(ctx, request)
+		case <-ctx.Done():
+		}
+		return err
+	})
+	if err == nil {
+		printFinal(cmd, l.Debugger, text)
+	}
+	return err
+}
+
+func printFinal(cmd *cobra.Command, d *session.Debugger, text string) {
+	if !d.Attended() && text != "" {
+		fmt.Fprintln(cmd.OutOrStdout(), strings.TrimSuffix(report.Visible(d.Mask().Hide(text)), "\n"))
+	}
+}

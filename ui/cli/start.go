@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"toolstep/session/model"
+	"toolstep/transcripts"
+	"toolstep/ui/report"
+	"toolstep/ui/tui"
+)
+
+// mostRecent is how many transcripts the start screen lists.
+const mostRecent = 30
+
+// startScreen is toolstep with no command. With no terminal it prints the help.
+func startScreen(root *cobra.Command, _ []string) error {
+	if err := tui.Usable(); errors.Is(err, tui.ErrNoTerminal) {
+		return root.Help()
+	} else if err != nil {
+		return err
+	}
+	running := func(args ...string) func() error {
+		return func() error {
+			root.SetArgs(args)
+			return root.Execute()
+		}
+	}
+	demos := tui.Group{Title: "Demos, with no key and no network"}
+	for _, demo := range model.Demos() {
+		demos.Entries = append(demos.Entries, tui.Entry{Name: demo.Name, Summary: demo.Summary, Open: running("demo", demo.Name)})
+	}
+	recent := tui.Group{Title: "Recent transcripts", Empty: "None yet. Every run is recorded."}
+	entries, err := transcripts.List()
+	if err != nil {
+		recent.Empty = err.Error()
+	}
+	for _, e := range entries[:min(len(entries), mostRecent)] {
+		recent.Entries = append(recent.Entries, tui.Entry{
+			Name: cmp.Or(e.Title, e.Command), Summary: e.Command + " · " + report.Count(e.Rounds, "round"),
+			Note: e.Created.Local().Format("Jan 2 15:04"), Open: running("open", e.Path), Replay: running("replay", e.Path),
+		})
+	}
+	ctx, stop := interruptible(root.Context())
+	defer stop()
+	return tui.Start(ctx, []tui.Group{demos, recent})
+}

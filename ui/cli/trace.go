@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"toolstep/session"
+	"toolstep/transcripts"
+	"toolstep/ui/report"
+)
+
+// traceEvery is the least time between two writes of the trace, which keeps it out of a busy proxy's way.
+const traceEvery = 20 * time.Millisecond
+
+// A tracer is the view of a debugger that has no screen.
+type tracer struct {
+	trace *report.Trace
+	d     *session.Debugger
+	crash error
+}
+
+func newTracer(w io.Writer, d *session.Debugger) *tracer {
+	return &tracer{trace: report.NewTrace(w, d.Mask()), d: d}
+}
+
+// follow prints events until ctx ends, finished is closed or the debugger crashes.
+func (t *tracer) follow(ctx context.Context, finished <-chan struct{}) {
+	for t.flush() == nil {
+		select {
+		case <-ctx.Done():
+			return
+		case <-finished:
+			return
+		case <-t.d.Changed():
+		}
+		select {
+		case <-finished:
+		case <-time.After(traceEvery):
+		}
+	}
+}
+
+// flush prints the events that have come, and reports a crash.
+func (t *tracer) flush() error {
+	defer t.trace.Flush()
+	for _, event := range t.d.Events() {
+		switch {
+		case event.Kind == session.Crashed:
+			t.crash = errors.New(event.Text)
+		case t.d.Attended(): // the screen has closed
+		case event.Kind == session.Finished:
+			var printRound func()
+			findings := t.d.Findings(event.Round)
+			t.d.Read(func(all *transcripts.Transcript) {
+				printRound = t.trace.Round(all, all.Rounds[event.Round-1], findings)
+			})
+			printRound()
+		case event.Round != 0:
+			t.trace.Note(fmt.Sprintf("round %d: %s", event.Round, event.Text))
+		default:
+			t.trace.Note(event.Text)
+		}
+	}
+	return t.crash
+}

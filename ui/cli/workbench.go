@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"toolstep/session"
+	"toolstep/session/agent"
+	"toolstep/session/loop"
+	"toolstep/session/proxy"
+	"toolstep/session/sample"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+	"toolstep/ui/tui"
+)
+
+// A workbench sends the screen's forks and samples where the user has said, and never where a transcript does.
+type workbench struct {
+	d *session.Debugger
+
+	mu     sync.Mutex
+	own    *loop.Loop // the session's own endpoint and tools, until others are named
+	flags  endpointFlags
+	byHand bool
+}
+
+func (w *workbench) Target() (tui.Target, bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	f := w.flags
+	return tui.Target{BaseURL: f.BaseURL, Model: f.Model, KeyEnv: f.APIKeyEnv, Agent: f.path}, w.own != nil || w.byHand || f.named()
+}
+
+func (w *workbench) Name(target tui.Target, api wire.API) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	f := w.flags
+	f.BaseURL, f.Model, f.APIKeyEnv, f.path = target.BaseURL, target.Model, target.KeyEnv, target.Agent
+	byHand := f.BaseURL == "" && f.path == ""
+	if !byHand {
+		if _, _, err := f.resolve(api, w.d.Mask()); err != nil {
+			return err
+		}
+	}
+	w.own, w.flags, w.byHand = nil, f, byHand
+	return nil
+}
+
+// resolve reads the flags for requests that were recorded in one API.
+func (f *endpointFlags) resolve(api wire.API, mask *transcripts.Mask) (*agent.Agent, agent.Endpoint, error) {
+	a, err := agent.Load(f.path, f.Overrides)
+	if err != nil {
+		return nil, agent.Endpoint{}, err
+	}
+	if a.API != "" && a.API != api.Name() {
+		return nil, agent.Endpoint{}, fmt.Errorf("this round speaks the %s API and the endpoint speaks %s; name one for %s", api.Name(), a.API, api.Name())
+	}
+	a.API = api.Name()
+	endpoint, err := connect(a, mask)
+	return a, endpoint, err
+}
+
+func (w *workbench) Fork(fork *loop.Fork) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	api := fork.Request().API
+	l := &loop.Loop{Debugger: w.d, Endpoint: agent.Endpoint{API: api}, Source: transcripts.ByHand}
+	var a *agent.Agent
+	switch {
+	case w.own != nil:
+		l = w.own
+	case w.byHand:
+		a, err = agent.Load("", w.flags.Overrides)
+	default:
+		l.Upstream, l.Source = proxy.Transport(), transcripts.Live
+		a, l.Endpoint, err = w.flags.resolve(api, w.d.Mask())
+	}
+	if err != nil {
+		return err
+	}
+	w.d.Go(func(ctx context.Context) {
+		if err := runFork(ctx, l, a, fork); err != nil && ctx.Err() == nil {
+			w.d.Tell(session.Event{Kind: session.Warning, Text: "the fork stopped: " + err.Error()})
+		}
+	})
+	return nil
+}
+
+// runFork runs a branch, with the tools and the model of a unless that is nil.
+func runFork(ctx context.Context, l *loop.Loop, a *agent.Agent, fork *loop.Fork) error {
+	if a == nil {
+		return l.Fork(ctx, fork, "")
+	}
+	toolset, err := a.Start(ctx, l.Endpoint.Secrets...)
+	if err != nil {
+		return err
+	}
+	defer toolset.Close()
+	l.Tools, l.MaxRounds = toolset.Bindings, a.MaxRounds
+	return l.Fork(ctx, fork, a.Model)
+}
+
+func (w *workbench) Sampler(request *wire.Request) (sample.Sender, *wire.Request, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.own != nil:
+		return loop.NewClient(w.own.Endpoint, w.own.Upstream).Send, request, nil
+	case w.byHand || !w.flags.named():
+		return nil, nil, errors.New("samples need an endpoint")
+	}
+	endpoint, request, err := w.flags.aim(request, w.d.Mask())
+	return loop.NewClient(endpoint, proxy.Transport()).Send, request, err
+}
+
+// aim returns the endpoint that the flags name, and a recorded request as it goes there.
+func (f *endpointFlags) aim(request *wire.Request, mask *transcripts.Mask) (agent.Endpoint, *wire.Request, error) {
+	a, endpoint, err := f.resolve(request.API, mask)
+	if err == nil && a.Model != "" && a.Model != request.Model {
+		request, err = request.WithModel(a.Model)
+	}
+	return endpoint, request, err
+}

@@ -1,0 +1,140 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"toolstep/session"
+	"toolstep/tools"
+	"toolstep/tools/schema"
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
+	"toolstep/ui/report"
+	"toolstep/ui/tui/page"
+)
+
+func (m *model) buildCalls(p *pane) {
+	p.empty = m.whyEmpty()
+	calls, original := m.view.Calls, m.view.Round.OriginalReply
+	if m.original && original != nil {
+		calls = nil
+		for _, c := range original.Calls {
+			calls = append(calls, session.CallView{Call: c})
+		}
+	}
+	findings := m.ownFindings(lint.InCall)
+	for i, c := range calls {
+		p.item(target{kind: onCall, index: i, text: c.Arguments})
+		own := func(f lint.Finding) bool { return f.Place.Index == i }
+		marked := func(f lint.Finding) bool { return own(f) && strings.HasPrefix(f.Rule, "arguments-") }
+		var problems []schema.Problem
+		if m.view.Phase != session.Waiting {
+			problems = m.problems(c.Call)
+		}
+		p.Page.Add(page.Para{Spans: callTitle(c.Name, c.ID), Tag: m.callTag(c), Finding: slices.ContainsFunc(findings, marked)})
+		if m.raw {
+			p.Page.Marked(2, c.Arguments, problems)
+		} else {
+			p.Page.Value(2, c.Arguments, problems)
+		}
+		if len(problems) > 0 { // the carets say it
+			findings = slices.DeleteFunc(findings, marked)
+		}
+		findings = p.findings(2, findings, own)
+	}
+	if original == nil || m.original {
+		return
+	}
+	for _, c := range original.Calls {
+		kept := func(v session.CallView) bool { return v.ID == c.ID || v.Original != nil && v.Original.ID == c.ID }
+		if !slices.ContainsFunc(calls, kept) {
+			p.Page.Add(page.Para{Spans: []page.Span{page.S(page.Faint, c.Name+"  "+c.ID)}, Tag: []page.Span{page.S(page.Edited, "✎ removed")}})
+		}
+	}
+}
+
+// whyEmpty says why the selected round has nothing to show of its reply.
+func (m *model) whyEmpty() string {
+	switch {
+	case m.view.Phase == session.AtRequest:
+		return "nothing yet"
+	case m.view.Phase == session.Waiting:
+		return "waiting for the model"
+	case m.view.Round.Reply == nil && m.view.Round.Failure == "":
+		return "no reply"
+	}
+	return "none in this round"
+}
+
+func callTitle(name, id string) []page.Span {
+	return []page.Span{page.S(page.Strong, name), page.S(page.Faint, "  "+id)}
+}
+
+// declared returns the tool that the selected round declares under a name.
+func (m *model) declared(name string) (tools.Tool, bool) {
+	if request := m.view.Round.Request; request != nil {
+		return request.Tool(name)
+	}
+	return tools.Tool{}, false
+}
+
+// problems checks a call's arguments against its tool in the selected round.
+func (m *model) problems(c wire.Call) []schema.Problem {
+	tool, _ := m.declared(c.Name)
+	if c.Custom || tool.Kind == tools.Custom {
+		return nil
+	}
+	return schema.Check(tool.Schema, c.Arguments)
+}
+
+var outcomeTags = map[transcripts.How]page.Span{
+	transcripts.Ran:      page.S(page.Good, "✓ ran"),
+	transcripts.Forced:   page.S(page.Warn, "! forced"),
+	transcripts.Injected: page.S(page.Edited, "✎ injected"),
+	transcripts.Denied:   page.S(page.Warn, "⊘ denied"),
+	transcripts.Rejected: page.S(page.Bad, "✗ not run"),
+	transcripts.Replayed: page.S(page.Faint, "✓ replayed"),
+}
+
+// callTag says what has become of a call.
+func (m *model) callTag(c session.CallView) []page.Span {
+	var tags []page.Span
+	switch {
+	case c.Added:
+		tags = append(tags, page.S(page.Edited, "✎ added"))
+	case c.Original != nil:
+		tags = append(tags, editedTag)
+	}
+	switch {
+	case !c.Running.IsZero():
+		tags = append(tags, page.S(page.Warn, m.spinner.View()+" "+ticking(c.Running)))
+	case c.Outcome.How == transcripts.Ran && c.Outcome.IsError:
+		tags = append(tags, page.S(page.Bad, "✗ failed"))
+	case c.Outcome.How != transcripts.Undecided:
+		tags = append(tags, outcomeTags[c.Outcome.How])
+	case c.Approved && !m.view.Loop:
+		tags = append(tags, page.S(page.Good, "✓ approved"))
+	case c.Waiting && m.view.Stop != 0 && tags == nil:
+		tags = append(tags, page.S(page.Warn, "● waiting"))
+	}
+	return spaced(tags)
+}
+
+// spaced puts gaps between tags. The result is never nil, so its paragraph stays one row.
+func spaced(tags []page.Span) []page.Span {
+	spans := []page.Span{}
+	for i, tag := range tags {
+		if i > 0 {
+			tag.Text = "  " + tag.Text
+		}
+		spans = append(spans, tag)
+	}
+	return spans
+}
+
+// ticking is the time since a start, in steps that do not flicker.
+func ticking(since time.Time) string {
+	return report.Duration(time.Since(since).Truncate(100 * time.Millisecond))
+}

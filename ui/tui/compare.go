@@ -1,0 +1,184 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"toolstep/session"
+	"toolstep/transcripts"
+	"toolstep/transcripts/diff"
+	"toolstep/ui/report"
+	"toolstep/ui/tui/page"
+)
+
+// A comparison is the dialog that sets two branches side by side.
+type comparison struct {
+	here, others []int // the selected branch's rounds, and the first round of each other branch
+	other        int   // the index of the one that is shown
+	there        []int
+	blocks       [][2]*page.Page // left and right, which start level with each other
+	differences  int
+
+	width  int
+	rows   [2][]string
+	offset int
+}
+
+func (m *model) compare() (step, error) {
+	start, others := m.rounds.branchOf(m.view.N)
+	if len(others) == 0 {
+		return step{}, errors.New("this round has no other branch beside it: f forks one")
+	}
+	return showing(when(m.held() == nil && m.rounds.forked, "compare"), func() {
+		c := &comparison{here: m.rounds.path(start, m.view.N), others: others}
+		c.build(m)
+		m.open(c)
+	})
+}
+
+// branchOf returns the round at which n's branch parts from others, and their first rounds.
+func (r *rounds) branchOf(n int) (start int, others []int) {
+	for start = n; start != 0; start = r.links[start-1].Parent {
+		siblings := r.children[r.links[start-1].Parent]
+		if r.links[start-1].Parent == 0 {
+			siblings = r.firsts[start]
+		}
+		if len(siblings) > 1 {
+			return start, slices.DeleteFunc(slices.Clone(siblings), func(other int) bool { return other == start })
+		}
+	}
+	return 0, nil
+}
+
+// path lists the rounds from start down through another, and on to the end of that branch.
+func (r *rounds) path(start, through int) []int {
+	path := []int{through}
+	for path[len(path)-1] != start {
+		path = append(path, r.links[path[len(path)-1]-1].Parent)
+	}
+	slices.Reverse(path)
+	for children := r.children[through]; len(children) > 0; children = r.children[path[len(path)-1]] {
+		path = append(path, r.trunk(children))
+	}
+	return path
+}
+
+func (c *comparison) build(m *model) {
+	c.there, c.blocks, c.width, c.offset = m.rounds.path(c.others[c.other], c.others[c.other]), nil, 0, 0
+	var differences []diff.Difference
+	m.d.Read(func(t *transcripts.Transcript) {
+		rounds := func(numbers []int) (rounds []*transcripts.Round) {
+			for _, n := range numbers {
+				rounds = append(rounds, t.Rounds[n-1])
+			}
+			return rounds
+		}
+		differences = diff.Branches(rounds(c.sides()[0]), rounds(c.sides()[1]))
+	})
+	c.differences = len(differences)
+	for i := range max(len(c.here), len(c.there)) {
+		block := [2]*page.Page{page.New(m.theme), page.New(m.theme)}
+		for side, path := range c.sides() {
+			if i < len(path) {
+				describe(block[side], m.d.View(path[i]))
+			}
+		}
+		c.blocks = append(c.blocks, block)
+		for _, d := range differences {
+			if left := c.sides()[0]; i < len(left) && d.Round == left[i] && d.Part != "round" {
+				c.blocks = append(c.blocks, [2]*page.Page{contrast(m.theme, d, d.A, page.Bad), contrast(m.theme, d, d.B, page.Good)})
+			}
+		}
+	}
+}
+
+// sides returns the two branches, the older on the left.
+func (c *comparison) sides() [2][]int {
+	if c.here[0] < c.there[0] {
+		return [2][]int{c.here, c.there}
+	}
+	return [2][]int{c.there, c.here}
+}
+
+func describe(p *page.Page, v session.View) {
+	title := []page.Span{page.S(page.Accent, fmt.Sprint("Round ", v.N))}
+	if v.Round.Request != nil {
+		title = append(title, page.S(page.Faint, "  "+v.Round.Request.Model))
+	}
+	p.Add(page.Para{Spans: title, Clip: true})
+	for _, c := range v.Calls {
+		p.Add(page.Para{Lead: label(page.Faint, "call"), Spans: []page.Span{page.S(page.Strong, c.Name+" "), page.S(page.Plain, excerpt(p, c.Arguments))}})
+	}
+	if reply := v.Round.Reply; reply != nil && reply.Text+reply.Error != "" {
+		p.Add(page.Para{Lead: label(page.Faint, "text"), Spans: []page.Span{page.S(page.Plain, excerpt(p, cmp.Or(reply.Error, reply.Text)))}})
+	}
+}
+
+func contrast(theme *page.Theme, d diff.Difference, text string, tone page.Tone) *page.Page {
+	p := page.New(theme)
+	p.Add(page.Para{Lead: page.S(tone, "≠ "), Spans: []page.Span{
+		page.S(page.Faint, strings.TrimSpace(d.Part+" "+d.Path)+"  "), page.S(tone, excerpt(p, cmp.Or(text, "nothing"))),
+	}})
+	return p
+}
+
+func (c *comparison) update(m *model, msg tea.Msg) tea.Cmd {
+	if mouse, ok := msg.(tea.MouseWheelMsg); ok {
+		c.offset += wheelRows * wheel(mouse.Mouse())
+	}
+	switch key, _ := msg.(tea.KeyPressMsg); key.String() {
+	case "esc", "q", "ctrl+c", "enter":
+		m.close(c)
+	case "C", "tab":
+		c.other = (c.other + 1) % len(c.others)
+		c.build(m)
+	default:
+		c.offset += map[string]int{"down": 1, "j": 1, "up": -1, "k": -1, "pgdown": m.height - 5, "space": m.height - 5, "pgup": 5 - m.height}[key.String()]
+	}
+	return nil
+}
+
+func (c *comparison) layOut(theme *page.Theme, width int) {
+	c.width, c.rows = width, [2][]string{}
+	for _, block := range c.blocks {
+		for side, p := range block {
+			for _, row := range p.Rows((width+side)/2 - 4) {
+				c.rows[side] = append(c.rows[side], " "+row+" ")
+			}
+		}
+		for side := range c.rows {
+			for len(c.rows[side]) < len(c.rows[1-side]) {
+				c.rows[side] = append(c.rows[side], theme.Line((width+side)/2-2, nil))
+			}
+		}
+	}
+}
+
+func (c *comparison) draw(m *model, width, height int) []string {
+	if width != c.width {
+		c.layOut(m.theme, width)
+	}
+	c.offset = max(0, min(c.offset, len(c.rows[0])-(height-2)))
+	var columns [][]string
+	for side, path := range c.sides() {
+		box := titled(fmt.Sprint("Branch from round ", path[0]))
+		box.Above, box.Below = c.offset > 0, c.offset+height-2 < len(c.rows[side])
+		if side == 1 {
+			box.Note = []page.Span{page.S(page.Faint, report.Count(c.differences, "difference"))}
+		}
+		columns = append(columns, m.theme.Frame(box, (width+side)/2, height, c.rows[side][c.offset:]))
+	}
+	return page.Beside(columns...)
+}
+
+func (c *comparison) hints() []hint {
+	if len(c.others) > 1 {
+		return []hint{{"↑↓", "scroll"}, {"tab", "another branch"}, {"esc", "close"}}
+	}
+	return []hint{{"↑↓", "scroll"}, {"esc", "close"}}
+}

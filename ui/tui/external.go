@@ -1,0 +1,117 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"toolstep/transcripts"
+)
+
+// runEditor carries out an edit in the user's own editor.
+func (m *model) runEditor(e edit, text string) tea.Cmd {
+	e, text = m.masked(e, text)
+	return func() tea.Msg {
+		path, err := writeDraft(text)
+		if err != nil {
+			return doneMsg(func(m *model) tea.Cmd { m.failed(err); return nil })
+		}
+		return tea.ExecProcess(editorCommand(path), func(err error) tea.Msg {
+			edited, readErr := os.ReadFile(path)
+			_ = os.Remove(path) // from here on the text is in memory
+			return doneMsg(func(m *model) tea.Cmd {
+				if err = errors.Join(err, readErr); err != nil {
+					m.failed(fmt.Errorf("the edit was dropped, as the editor failed: %w; set $EDITOR to choose another", err))
+					return nil
+				}
+				m.keepFromEditor(e, withoutFinalNewline(string(edited), text))
+				return nil
+			})
+		})()
+	}
+}
+
+// keepFromEditor keeps the text. If that is refused, the text is not lost.
+func (m *model) keepFromEditor(e edit, text string) {
+	err := e.keep(text)
+	switch {
+	case err == nil:
+		m.notice = e.check(text)
+	case fitsInPlace(text):
+		m.failed(err)
+		m.open(newEditor(m.theme, e, text))
+	default:
+		path, saveErr := writeDraft(text)
+		m.failed(errors.Join(fmt.Errorf("%w; your text is in %s", err, path), saveErr))
+	}
+}
+
+// writeDraft writes text as an editor would, with a newline at its end.
+func writeDraft(text string) (string, error) {
+	pattern := "toolstep-*.txt"
+	if strings.HasPrefix(text, "{") {
+		pattern = "toolstep-*.json"
+	}
+	file, err := os.CreateTemp("", pattern)
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text + "\n")
+	return file.Name(), errors.Join(err, file.Close())
+}
+
+func withoutFinalNewline(edited, before string) string {
+	if text, crlf := strings.CutSuffix(edited, "\r\n"); crlf && !strings.HasSuffix(before, "\r") {
+		return text
+	}
+	return strings.TrimSuffix(edited, "\n")
+}
+
+func editorCommand(path string) *exec.Cmd {
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+	cmd := exec.Command("sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "sh", path)
+	if runtime.GOOS == "windows" {
+		cmd = exec.Command("cmd", append(append([]string{"/c"}, strings.Fields(cmp.Or(editor, "notepad"))...), path)...)
+	}
+	cmd.Stdout = os.Stdout // the terminal itself, not the screen's wrapper of it
+	return cmd
+}
+
+// masked hides the credentials in text while it is edited, and puts them back when it is kept.
+func (m *model) masked(e edit, text string) (edit, string) {
+	hidden := m.d.Mask().Hide(text)
+	if hidden == text {
+		return e, text
+	}
+	var secrets []string
+	around := strings.Split(hidden, transcripts.Masked)
+	rest := text[len(around[0]):]
+	for _, after := range around[1:] {
+		end := len(rest)
+		if after != "" {
+			end = max(0, strings.Index(rest[1:], after)+1)
+			for end > 0 && m.d.Mask().Hide(rest[:end]) != transcripts.Masked { // after also occurs within the secret
+				next := strings.Index(rest[end+1:], after)
+				if next < 0 {
+					break
+				}
+				end += next + 1
+			}
+		}
+		secrets, rest = append(secrets, rest[:end]), rest[min(len(rest), end+len(after)):]
+	}
+	keep := e.keep
+	e.keep = func(edited string) error {
+		for _, secret := range secrets {
+			edited = strings.Replace(edited, transcripts.Masked, secret, 1)
+		}
+		return keep(edited)
+	}
+	return e, hidden
+}

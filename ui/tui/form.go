@@ -1,0 +1,154 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"toolstep/ui/tui/page"
+)
+
+// A form is the dialog that asks for a line or a few.
+type form struct {
+	title  string
+	fields []field
+	notes  []string
+	// submit acts on the answers. If it fails the form stays, with the reason.
+	submit func(values []string) error
+	// then, if set, runs once the form has closed.
+	then func(values []string) tea.Cmd
+
+	inputs []textinput.Model
+	at     int
+}
+
+type field struct{ label, value, example string }
+
+// asking is the step that opens a form.
+func (m *model) asking(hint string, f *form) (step, error) {
+	return showing(hint, func() { m.ask(f) })
+}
+
+func (m *model) ask(f *form) {
+	f.inputs = nil
+	for _, field := range f.fields {
+		f.inputs = append(f.inputs, newInput(m.theme, field))
+	}
+	f.inputs[f.at].Focus()
+	m.open(f)
+}
+
+func newInput(theme *page.Theme, f field) textinput.Model {
+	input := textinput.New()
+	input.Prompt, input.Placeholder = "", f.example
+	input.KeyMap.Paste.SetEnabled(false) // the terminal pastes
+	style := textinput.StyleState{Placeholder: theme.Style(page.Faint)}
+	input.SetStyles(textinput.Styles{Focused: style, Blurred: style})
+	input.SetValue(f.value)
+	return input
+}
+
+func (f *form) update(m *model, msg tea.Msg) (cmd tea.Cmd) {
+	switch key, _ := msg.(tea.KeyPressMsg); key.String() {
+	case "esc", "ctrl+c":
+		m.close(f)
+	case "tab", "down":
+		f.move(1)
+	case "shift+tab", "up":
+		f.move(-1)
+	case "enter", "ctrl+s":
+		values := make([]string, len(f.inputs))
+		for i, input := range f.inputs {
+			values[i] = input.Value()
+			f.fields[i].value = values[i]
+		}
+		if f.submit != nil && m.failed(f.submit(values)) {
+			return nil
+		}
+		if m.close(f); f.then != nil {
+			return f.then(values)
+		}
+	default:
+		f.inputs[f.at], cmd = f.inputs[f.at].Update(msg)
+	}
+	return cmd
+}
+
+func (f *form) move(by int) {
+	f.inputs[f.at].Blur()
+	f.at = (f.at + by + len(f.inputs)) % len(f.inputs)
+	f.inputs[f.at].Focus()
+}
+
+func (f *form) draw(m *model, width, height int) []string {
+	column := 0
+	for _, field := range f.fields {
+		column = max(column, len(field.label))
+	}
+	var rows []string
+	for i, field := range f.fields {
+		rows = append(rows, drawInput(m.theme, &f.inputs[i], fmt.Sprintf("%-*s", column, field.label), width-2))
+	}
+	notes := page.New(m.theme)
+	for _, note := range f.notes {
+		notes.Add(page.Para{Indent: 2, Spans: []page.Span{page.S(page.Faint, note)}})
+	}
+	rows = append(rows, notes.Rows(width-2)...)
+	return m.theme.Frame(titled(f.title), width, min(len(rows)+2, height), rows)
+}
+
+func drawInput(theme *page.Theme, input *textinput.Model, label string, width int) string {
+	pointer, name := page.S(page.Accent, "  "), page.S(page.Faint, label+"  ")
+	if input.Focused() {
+		pointer.Text, name.Tone = "▸ ", page.Name
+	}
+	lead, used := theme.Fit(width, pointer, name)
+	input.SetWidth(width - used - 2)
+	return theme.Pad(lead+input.View(), width)
+}
+
+// titled is the box of a dialog.
+func titled(title string) page.Box {
+	return page.Box{Title: []page.Span{page.S(page.Badge, " "+title+" ")}, Focused: true}
+}
+
+func (f *form) hints() []hint {
+	if len(f.fields) > 1 {
+		return []hint{{"enter", "go on"}, {"tab", "next field"}, {"esc", "cancel"}}
+	}
+	return []hint{{"enter", "go on"}, {"esc", "cancel"}}
+}
+
+// typedPath reads a file's name as a shell would, since none stands between the user and the form.
+func typedPath(typed string) (string, error) {
+	path := strings.TrimSpace(typed)
+	if path == "" {
+		return "", errors.New("name a file")
+	}
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, rest), err
+	}
+	return path, nil
+}
+
+// background is the step that does slow work off the screen's goroutine, and then done if it succeeds.
+func (m *model) background(hint, doing string, work func() error, done func() tea.Cmd) (step, error) {
+	return step{hint: hint, take: func() tea.Cmd {
+		m.say(doing + "…")
+		return func() tea.Msg {
+			err := work()
+			return doneMsg(func(m *model) tea.Cmd {
+				if m.notice, m.following = (page.Span{}), true; m.failed(err) || done == nil {
+					return nil
+				}
+				return done()
+			})
+		}
+	}}, nil
+}

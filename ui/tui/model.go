@@ -1,0 +1,319 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"charm.land/bubbles/v2/spinner"
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"toolstep/session"
+	"toolstep/ui/tui/page"
+)
+
+// frame is the least time between two redraws that the debugger causes.
+const frame = time.Second / 60
+
+type model struct {
+	Config
+	ctx    context.Context
+	d      *session.Debugger
+	screen *screen
+	theme  *page.Theme
+
+	width, height int
+	status        session.Status
+	rounds        rounds
+	view          session.View  // the selected round; its N is 0 while there is none
+	next          *session.View // the held request that carries its results
+
+	focus     paneID
+	panes     [paneCount]pane
+	following bool // the selection goes where the action is
+	visited   int  // the stop that the selection last went to
+	awaited   int  // the round from which a fork that has just been started is to be expected
+	zoom      bool
+	raw       bool
+	original  bool
+	history   bool
+	found     place // of the last search match or finding
+	findings  int   // in the file that is being browsed
+
+	dialogs  []dialog
+	notice   page.Span
+	spinner  spinner.Model
+	spinning bool
+	crash    error
+}
+
+// A dialog takes the keys until it is closed.
+type dialog interface {
+	update(m *model, msg tea.Msg) tea.Cmd
+	// draw returns at most height lines, which go below the panes or in their place.
+	draw(m *model, width, height int) []string
+	hints() []hint
+}
+
+// changedMsg says that the debugger has something new.
+type changedMsg struct{}
+
+// A doneMsg carries the end of background work back to the model.
+type doneMsg func(*model) tea.Cmd
+
+func newModel(ctx context.Context, config Config) *model {
+	m := &model{
+		Config: config, ctx: ctx, d: config.Debugger, screen: &screen{},
+		theme:     page.NewTheme(config.Debugger.Mask().Hide),
+		spinner:   spinner.New(spinner.WithSpinner(spinner.MiniDot)),
+		following: !config.Browsing, focus: requestPane,
+	}
+	if config.Browsing {
+		m.focus, m.view.N = roundsPane, 1
+	}
+	m.refresh()
+	return m
+}
+
+func (m *model) Init() tea.Cmd {
+	commands := []tea.Cmd{tea.RequestBackgroundColor, m.watch(0), m.spin()}
+	if m.Prompt != nil {
+		commands = append(commands, m.openEditor(m.promptEdit()))
+	}
+	if m.Browsing {
+		commands = append(commands, m.countFindings(m.status.Rounds))
+	}
+	return tea.Batch(commands...)
+}
+
+// watch waits for the debugger's next change, but at least for pause.
+func (m *model) watch(pause time.Duration) tea.Cmd {
+	return func() tea.Msg {
+		time.Sleep(pause)
+		select {
+		case <-m.d.Changed():
+			return changedMsg{}
+		case <-m.ctx.Done():
+			return nil
+		}
+	}
+}
+
+// spin starts the spinner if something is at work. An idle screen has no timer.
+func (m *model) spin() tea.Cmd {
+	if m.spinning || !m.busy() {
+		return nil
+	}
+	m.spinning = true
+	return m.spinner.Tick
+}
+
+func (m *model) busy() bool {
+	return slices.ContainsFunc(m.status.Open, func(p session.Progress) bool { return p.Busy })
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg, tea.ModeReportMsg:
+		adapt(m.theme, msg)
+		m.build()
+	case changedMsg:
+		m.refresh()
+		cmd = m.watch(frame)
+	case spinner.TickMsg:
+		if m.spinning = m.busy(); m.spinning {
+			m.spinner, cmd = m.spinner.Update(msg)
+			m.load()
+		}
+	case doneMsg:
+		cmd = msg(m)
+		m.refresh()
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
+		cmd = m.input(msg)
+	}
+	if m.crash != nil {
+		return m, tea.Quit
+	}
+	return m, tea.Batch(cmd, m.spin())
+}
+
+// adapt fits a theme to what the terminal says about itself.
+func adapt(theme *page.Theme, msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.BackgroundColorMsg:
+		if theme.Use(page.Light); msg.IsDark() {
+			theme.Use(page.Dark)
+		}
+	case tea.ModeReportMsg:
+		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
+			theme.Method = ansi.GraphemeWidth // as the renderer does
+		}
+	}
+}
+
+func (m *model) input(msg tea.Msg) tea.Cmd {
+	key, isKey := msg.(tea.KeyPressMsg)
+	if isKey {
+		m.notice = page.Span{}
+	}
+	switch {
+	case len(m.dialogs) > 0:
+		open := len(m.dialogs)
+		cmd := m.dialogs[open-1].update(m, msg)
+		if len(m.dialogs) < open {
+			m.refresh()
+		}
+		return cmd
+	case isKey:
+		return m.press(key.String())
+	}
+	if mouse, ok := msg.(tea.MouseMsg); ok {
+		m.point(mouse.Mouse())
+	}
+	return nil
+}
+
+func (m *model) open(d dialog) { m.dialogs = append(m.dialogs, d) }
+
+func (m *model) close(d dialog) {
+	m.dialogs = slices.DeleteFunc(m.dialogs, func(other dialog) bool { return other == d })
+}
+
+func (m *model) say(text string) { m.notice = page.S(page.Accent, text) }
+
+// failed shows err, if there is one.
+func (m *model) failed(err error) bool {
+	if err != nil {
+		m.notice = page.S(page.Warn, err.Error())
+	}
+	return err != nil
+}
+
+// refresh reads the debugger again.
+func (m *model) refresh() {
+	_, wasHeld := m.oldestStop()
+	for _, event := range m.d.Events() {
+		switch event.Kind {
+		case session.Notice:
+			m.say(event.Text)
+		case session.Warning:
+			m.failed(errors.New(event.Text))
+		case session.Crashed:
+			m.crash = errors.New(event.Text)
+		}
+	}
+	m.status = m.d.Status()
+	m.rounds.update(m.d)
+	if _, held := m.oldestStop(); held && !wasHeld {
+		m.following = true
+	}
+	m.load()
+	for _, p := range m.status.Open {
+		if m.awaited != 0 && p.N >= m.awaited && p.Stop != 0 && m.rounds.links[p.N-1].Fork {
+			m.awaited = 0
+			m.goToStop(p)
+		}
+	}
+	if m.following && len(m.dialogs) == 0 {
+		m.follow()
+	}
+}
+
+// load reads the selected round.
+func (m *model) load() {
+	m.next = nil
+	if m.view.N = min(m.view.N, m.status.Rounds); m.view.N > 0 {
+		m.view = m.d.View(m.view.N)
+		m.next = m.heldChild()
+	}
+	m.build()
+}
+
+// heldChild returns the request that waits to carry the selected round's results.
+func (m *model) heldChild() *session.View {
+	for _, p := range slices.Backward(m.status.Open) {
+		link := m.rounds.links[p.N-1]
+		if p.Stop != 0 && p.Phase == session.AtRequest && link.Parent == m.view.N && !link.Fork && len(m.view.Calls) > 0 &&
+			!slices.ContainsFunc(m.view.Results, func(r session.ResultView) bool { return r.In != 0 && r.In != p.N }) {
+			child := m.d.View(p.N)
+			return &child
+		}
+	}
+	return nil
+}
+
+// held returns the round that an approval would act on, or nil.
+func (m *model) held() *session.View {
+	if m.view.Stop != 0 {
+		return &m.view
+	}
+	return m.next
+}
+
+func (m *model) oldestStop() (session.Progress, bool) {
+	var oldest session.Progress
+	for _, p := range m.status.Open {
+		if p.Stop != 0 && (oldest.Stop == 0 || p.Stop < oldest.Stop) {
+			oldest = p
+		}
+	}
+	return oldest, oldest.Stop != 0
+}
+
+// follow moves the selection to the stop that has waited longest, or else to the newest round.
+func (m *model) follow() {
+	if held := m.held(); held != nil && held.Stop == m.visited {
+		return
+	}
+	if stop, waiting := m.oldestStop(); waiting {
+		m.goToStop(stop)
+		return
+	}
+	if m.status.Rounds == 0 {
+		return
+	}
+	if m.view.Phase != session.Ended || m.view.N < m.status.Rounds && m.busy() {
+		m.selectRound(m.status.Rounds)
+	}
+	if m.focus = textPane; len(m.view.Calls) > 0 {
+		m.focus = callsPane
+	}
+}
+
+func (m *model) goToStop(stop session.Progress) {
+	m.following, m.visited, m.original = true, stop.Stop, false
+	m.selectRound(stop.N)
+	switch {
+	case stop.Phase == session.AtReply && len(m.view.Calls) > 0:
+		m.focus = callsPane
+		m.selectWaitingCall(0)
+	case stop.Phase == session.AtReply:
+		m.focus = textPane
+	default:
+		m.focus = requestPane
+		if m.view.Parent == 0 || m.view.Retries != 0 {
+			return
+		}
+		if m.selectRound(m.view.Parent); m.next != nil && m.next.N == stop.N {
+			m.focus = resultsPane
+		} else {
+			m.selectRound(stop.N)
+		}
+	}
+}
+
+func (m *model) selectRound(n int) {
+	if n == m.view.N {
+		return
+	}
+	m.view.N = n
+	for id := requestPane; id <= textPane; id++ {
+		m.panes[id].Rewind()
+	}
+	m.load()
+}

@@ -1,0 +1,188 @@
+package tui
+
+import (
+	"errors"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"toolstep/session"
+	"toolstep/ui/tui/page"
+)
+
+// wheelRows is how far one notch of the mouse wheel scrolls.
+const wheelRows = 3
+
+type offer = func(*model) (step, error)
+
+// browse selects a round by hand, after which the selection stays put.
+func (m *model) browse(n int) {
+	m.selectRound(n)
+	m.following = m.held() != nil && m.held().Stop == m.visited
+}
+
+func (m *model) turnBy(rows int) { m.browse(m.rounds.step(m.view.N, rows)) }
+
+func turn(by int) offer {
+	return func(m *model) (step, error) {
+		return showing(when(by > 0 && m.held() == nil && m.status.Rounds > 1, "rounds"), func() { m.turnBy(by) })
+	}
+}
+
+// inFocus is the action that moves in the list of rounds or in a pane, by the focus.
+func inFocus(rounds func(*model) int, pane func(*page.Window)) offer {
+	return func(m *model) (step, error) {
+		return showing("", func() {
+			if p := &m.panes[m.focus]; m.focus == roundsPane {
+				m.turnBy(rounds(m))
+			} else if p.height > 0 {
+				pane(&p.Window)
+				m.following = m.following && (m.held() != nil || !m.busy())
+			}
+		})
+	}
+}
+
+func move(by int) offer {
+	return inFocus(func(*model) int { return by }, func(w *page.Window) { w.Move(by) })
+}
+
+func scroll(pages int) offer {
+	return inFocus(func(m *model) int { return pages * (m.height - 6) }, func(w *page.Window) { w.Scroll(pages * max(1, w.Height-1)) })
+}
+
+func jump(toEnd bool) offer {
+	if toEnd {
+		return inFocus(func(m *model) int { return len(m.rounds.rows) }, (*page.Window).End)
+	}
+	return inFocus(func(m *model) int { return -len(m.rounds.rows) }, (*page.Window).Rewind)
+}
+
+func cycle(by int) offer {
+	return func(m *model) (step, error) {
+		count := appPane
+		if m.hasApp() {
+			count++
+		}
+		return showing("", func() { m.focusPane((m.focus + paneID(by) + count) % count) })
+	}
+}
+
+func focusOn(id paneID) offer {
+	return func(m *model) (step, error) {
+		if id == appPane && !m.hasApp() {
+			return step{}, errors.New("there is no app in this session")
+		}
+		return showing("", func() { m.focusPane(id) })
+	}
+}
+
+func (m *model) focusPane(id paneID) {
+	m.focus, m.following = id, m.following && m.held() != nil
+}
+
+// toggle is the action that switches a way of showing the round.
+func toggle(mode func(*model) *bool, undo string) offer {
+	return func(m *model) (step, error) {
+		return showing(when(*mode(m), undo), func() {
+			*mode(m) = !*mode(m)
+			m.build()
+			for id := range m.panes[requestPane:] {
+				m.panes[id+1].Select(m.panes[id+1].Cursor)
+			}
+		})
+	}
+}
+
+func (m *model) showOriginal() (step, error) {
+	round := &m.view.Round
+	changed := round.OriginalRequest != nil || round.OriginalReply != nil ||
+		slices.ContainsFunc(m.view.Results, func(r session.ResultView) bool { return r.Original != nil })
+	if !changed && !m.original {
+		return step{}, errors.New("nothing in this round has been changed")
+	}
+	step, err := toggle(func(m *model) *bool { return &m.original }, "as changed")(m)
+	if !m.original {
+		step.hint = "original"
+	}
+	return step, err
+}
+
+func (m *model) unfold() (step, error) {
+	return showing(when(m.target().kind == onHistory, map[bool]string{true: "fold", false: "unfold"}[m.history]), func() {
+		m.history = !m.history
+		m.build()
+		p := &m.panes[requestPane]
+		if i := slices.IndexFunc(p.targets, func(t target) bool { return t.kind == onHistory }); i >= 0 {
+			m.focusPane(requestPane)
+			p.Lift(i)
+		}
+	})
+}
+
+func (m *model) copy() (step, error) {
+	t := m.target()
+	if t.text == "" && t.kind != onRawRequest {
+		return step{}, errors.New("there is nothing here to copy")
+	}
+	return step{hint: when(m.focus == appPane && m.App == nil, "copy"), view: true, take: func() tea.Cmd {
+		if t.kind == onRawRequest && t.text == "" {
+			t.text = string(m.view.Round.Request.Bytes())
+		}
+		m.say("sent to the terminal's clipboard")
+		return tea.SetClipboard(m.d.Mask().Hide(t.text))
+	}}, nil
+}
+
+// point acts on a click or a turn of the wheel.
+func (m *model) point(mouse tea.Mouse) {
+	id := paneID(slices.IndexFunc(m.panes[:], func(p pane) bool {
+		return mouse.X >= p.x && mouse.X < p.x+p.width && mouse.Y >= p.y && mouse.Y < p.y+p.height
+	}))
+	if id < 0 {
+		return
+	}
+	p, notches := &m.panes[id], wheel(mouse)
+	line := mouse.Y - p.y - 1
+	switch {
+	case notches != 0 && id == roundsPane:
+		m.turnBy(notches)
+	case notches != 0 && len(p.rows) > 0:
+		p.Scroll(notches * wheelRows)
+	case mouse.Button != tea.MouseLeft:
+	case id == roundsPane:
+		m.focusPane(id)
+		if at := m.rounds.top + line; line >= 0 && line < p.height-3 && at < len(m.rounds.rows) && m.rounds.rows[at].n != 0 {
+			m.browse(m.rounds.rows[at].n)
+		}
+	default:
+		if m.focusPane(id); line >= 0 && line < len(p.rows) {
+			p.Cursor = max(0, p.rows[line].Item)
+		}
+	}
+}
+
+func wheel(mouse tea.Mouse) int {
+	return map[tea.MouseButton]int{tea.MouseWheelUp: -1, tea.MouseWheelDown: 1}[mouse.Button]
+}
+
+// navigate moves in a dialog's window as the keys do in a pane.
+func navigate(w *page.Window, msg tea.Msg) {
+	if mouse, ok := msg.(tea.MouseWheelMsg); ok {
+		w.Move(wheel(mouse.Mouse()))
+	}
+	switch key, _ := msg.(tea.KeyPressMsg); key.String() {
+	case "down", "j":
+		w.Move(1)
+	case "up", "k":
+		w.Move(-1)
+	case "pgdown", "space":
+		w.Scroll(w.Height - 1)
+	case "pgup":
+		w.Scroll(1 - w.Height)
+	case "home", "g":
+		w.Rewind()
+	case "end", "G":
+		w.End()
+	}
+}

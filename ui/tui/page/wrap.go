@@ -1,0 +1,162 @@
+package page
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// A Para is a run of text that wraps as one.
+type Para struct {
+	Indent int
+	Lead   Span // hangs before the first row; the others align after it
+	Spans  []Span
+	Tag    []Span // if set, the Para is one row, with this at its right end
+	Clip   bool   // one row, cut short if need be
+	// Finding marks a place that the user can jump to.
+	Finding bool
+
+	item int
+}
+
+// Contains reports whether the Para holds needle, which is in lower case.
+func (p *Para) Contains(needle string) bool {
+	var text strings.Builder
+	text.WriteString(p.Lead.Text)
+	for _, span := range p.Spans {
+		text.WriteString(span.Text)
+	}
+	return strings.Contains(strings.ToLower(text.String()), needle)
+}
+
+// A cell is one grapheme on its way into a row.
+type cell struct {
+	text  string
+	width int
+	tone  Tone
+	caret string
+}
+
+// wrap lays p out in rows of exactly width cells.
+func (t *Theme) wrap(p *Para, width int) []string {
+	margin := []Span{S(Plain, strings.Repeat(" ", min(p.Indent, width/3))), p.Lead}
+	if p.Clip || p.Tag != nil {
+		for _, span := range p.Spans {
+			margin = append(margin, t.highlight(span)...)
+		}
+		return []string{t.Line(width, margin, p.Tag...)}
+	}
+	spans, hang := p.Spans, t.Width(margin...)
+	if hang > width*2/3 { // no room to hang a lead this long
+		margin, spans = margin[:1], append([]Span{p.Lead}, spans...)
+		hang = t.Width(margin...)
+	}
+	var rows []string
+	prefix, _ := t.Fit(hang, margin...)
+	for cells := t.cells(spans); len(cells) > 0 || rows == nil; prefix = strings.Repeat(" ", hang) {
+		var row []cell
+		row, cells = breakRow(cells, width-hang)
+		rows = append(rows, prefix+t.paintCells(row, width-hang))
+		rows = append(rows, t.carets(row, hang, width)...)
+	}
+	return rows
+}
+
+func (t *Theme) cells(spans []Span) []cell {
+	var cells []cell
+	for _, whole := range spans {
+		first := len(cells)
+		for _, span := range t.highlight(S(whole.Tone, t.clean(whole.Text))) {
+			for text := span.Text; text != ""; {
+				grapheme, width := ansi.FirstGraphemeCluster(text, t.Method)
+				cells = append(cells, cell{text: grapheme, width: width, tone: span.Tone})
+				text = text[len(grapheme):]
+			}
+		}
+		if whole.Caret != "" {
+			if first == len(cells) {
+				cells = append(cells, cell{})
+			}
+			cells[first].caret = whole.Caret
+		}
+	}
+	return cells
+}
+
+// highlight splits a span around the text that is being searched for.
+func (t *Theme) highlight(span Span) []Span {
+	if t.Highlight == "" {
+		return []Span{span}
+	}
+	text := t.Hide(span.Text[:min(len(span.Text), 2*chunk)])
+	lower := strings.ToLower(text)
+	if len(lower) != len(text) {
+		lower = text
+	}
+	var spans []Span
+	for {
+		at := strings.Index(lower, t.Highlight)
+		if at < 0 {
+			return append(spans, S(span.Tone, text))
+		}
+		end := at + len(t.Highlight)
+		spans = append(spans, S(span.Tone, text[:at]), S(Match, text[at:end]))
+		text, lower = text[end:], lower[end:]
+	}
+}
+
+// breakRow takes one row off cells, ending it at a newline or after the last space that fits.
+func breakRow(cells []cell, width int) (row, rest []cell) {
+	used, afterSpace := 0, 0
+	for i, c := range cells {
+		switch {
+		case c.text == "\n":
+			return append(cells[:i:i], cell{caret: c.caret}), cells[i+1:]
+		case used+c.width <= width || i == 0:
+		case c.text == " " && c.caret == "":
+			return cells[:i], cells[i+1:]
+		case afterSpace > i/3:
+			return cells[:afterSpace], cells[afterSpace:]
+		default:
+			return cells[:i], cells[i:]
+		}
+		if used += c.width; c.text == " " {
+			afterSpace = i + 1
+		}
+	}
+	return cells, nil
+}
+
+func (t *Theme) paintCells(cells []cell, width int) string {
+	var row, run strings.Builder
+	for i, c := range cells {
+		run.WriteString(c.text)
+		width -= c.width
+		if i == len(cells)-1 || cells[i+1].tone != c.tone {
+			t.paint(&row, S(c.tone, run.String()))
+			run.Reset()
+		}
+	}
+	return row.String() + strings.Repeat(" ", max(0, width))
+}
+
+// carets returns the rows that point into row, which starts at column.
+func (t *Theme) carets(row []cell, column, width int) []string {
+	var rows []string
+	for _, c := range row {
+		at, size := min(column, width-1), t.Width(S(Bad, c.caret))
+		pad := func(n int) Span { return S(Plain, strings.Repeat(" ", n)) }
+		switch {
+		case c.caret == "":
+		case at+2+size <= width:
+			rows = append(rows, t.Line(width, []Span{pad(at), S(Bad, "^ "+c.caret)}))
+		case size+1 <= at:
+			rows = append(rows, t.Line(width, []Span{pad(at - size - 1), S(Bad, c.caret+" ^")}))
+		default:
+			rows = append(rows, t.Line(width, []Span{pad(at), S(Bad, "^")}))
+			rows = append(rows, t.wrap(&Para{Indent: 2, Spans: []Span{S(Bad, c.caret)}}, width)...)
+		}
+		column += c.width
+	}
+	return rows
+}
