@@ -37,10 +37,10 @@ func TestAStreamIsDecodedAsItArrives(t *testing.T) {
 		read := make(chan struct{})
 		go func() {
 			encoder := e.new(w)
-			io.WriteString(encoder, "first")
+			_, _ = io.WriteString(encoder, "first")
 			encoder.Flush()
 			<-read
-			io.WriteString(encoder, "second")
+			_, _ = io.WriteString(encoder, "second")
 			encoder.Close()
 			w.Close()
 		}()
@@ -49,7 +49,7 @@ func TestAStreamIsDecodedAsItArrives(t *testing.T) {
 			t.Fatal(err)
 		}
 		first := make([]byte, len("first"))
-		io.ReadFull(decoded, first)
+		_, _ = io.ReadFull(decoded, first)
 		close(read)
 		if rest, err := io.ReadAll(decoded); err != nil || string(first)+string(rest) != "firstsecond" {
 			t.Errorf("%s: got %q, %q, %v", e.header, first, rest, err)
@@ -62,7 +62,7 @@ func TestCodingsAreUndoneLastFirst(t *testing.T) {
 	var body bytes.Buffer
 	outer := brotli.NewWriter(&body)
 	inner := gzip.NewWriter(outer)
-	io.WriteString(inner, "text")
+	_, _ = io.WriteString(inner, "text")
 	inner.Close()
 	outer.Close()
 	decoded, err := coding.Decode("gzip, br", &body)

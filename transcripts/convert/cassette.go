@@ -34,8 +34,12 @@ func readCassette(im *importer, s *source) error {
 		}
 		cassette = gjson.Parse(text)
 	}
+	interactions := firstOf(cassette, interactionKeys...)
+	if err := checkLength(interactions); err != nil {
+		return err
+	}
 	var exchanges []exchange
-	for _, interaction := range firstOf(cassette, interactionKeys...).Array() {
+	for _, interaction := range interactions.ForEach {
 		request, response := interaction.Get("request"), interaction.Get("response")
 		elapsed, _ := time.ParseDuration(response.Get("duration").Str) // zero where there is none
 		exchanges = append(exchanges, exchange{
@@ -54,7 +58,7 @@ func readCassette(im *importer, s *source) error {
 func cassetteMessage(side gjson.Result) message {
 	m := message{header: http.Header{}, body: side.Get("parsed_body")}
 	for name, values := range side.Get("headers").ForEach {
-		for _, v := range values.Array() {
+		for _, v := range values.ForEach {
 			m.header.Add(name.Str, v.String())
 		}
 	}

@@ -62,7 +62,7 @@ func outline(t *transcripts.Transcript) string {
 func packed(text string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	io.WriteString(w, text)
+	_, _ = io.WriteString(w, text)
 	w.Close()
 	return base64.StdEncoding.EncodeToString(out.Bytes())
 }
@@ -207,6 +207,8 @@ func TestRefusalsSayWhatWasFound(t *testing.T) {
 		{"interactions: " + deep, "depth"},
 		{"interactions: [", "not valid YAML"},
 		{"interactions: &a [*a]", "contains it"},
+		{"interactions: {" + strings.Repeat("a,", 1<<20) + "}", "more than about"},
+		{har(strings.Repeat("{},", 1<<18) + "{}"), "a list of more than"},
 		{bomb, "aliases repeat more than"},
 	} {
 		if _, err := open(c.text); err == nil || !strings.Contains(err.Error(), c.want) {

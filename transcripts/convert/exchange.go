@@ -81,11 +81,8 @@ func (im *importer) addExchange(x exchange, byPath bool) error {
 	}
 	request, requestErr := im.unpack(x.request)
 	reply, replyErr := im.unpack(x.reply)
-	if err := errors.Join(requestErr, replyErr); err != nil {
-		if !byPath {
-			return nil
-		}
-		return cmp.Or(requestErr, replyErr)
+	if err := cmp.Or(requestErr, replyErr); err != nil && byPath {
+		return err
 	}
 	// A site may have a /responses or a /v1/messages of its own.
 	asks := strings.Contains(request, `"model"`) || strings.Contains(request, `"messages"`)

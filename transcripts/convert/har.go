@@ -13,7 +13,11 @@ func isHAR(s *source) bool { return s.first().Get("log.entries").IsArray() }
 func readHAR(im *importer, s *source) error {
 	var exchanges []exchange
 	for _, archive := range s.values {
-		for _, entry := range archive.Get("log.entries").Array() {
+		entries := archive.Get("log.entries")
+		if err := checkLength(entries); err != nil {
+			return err
+		}
+		for _, entry := range entries.ForEach {
 			request, response := entry.Get("request"), entry.Get("response")
 			exchanges = append(exchanges, exchange{
 				method:  request.Get("method").Str,
@@ -32,7 +36,7 @@ func readHAR(im *importer, s *source) error {
 
 func harMessage(side gjson.Result, bodyKey string) message {
 	header := http.Header{}
-	for _, field := range side.Get("headers").Array() {
+	for _, field := range side.Get("headers").ForEach {
 		// HTTP/2's pseudo-headers repeat the URL, and any key in it.
 		if name := field.Get("name").Str; name != "" && !strings.HasPrefix(name, ":") {
 			header.Add(name, field.Get("value").Str)

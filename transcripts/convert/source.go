@@ -17,7 +17,7 @@ import (
 // The limits on a file. A transcript has none, since it is not read all at once.
 const (
 	maxFile   = 128 << 20 // bytes, and as many again once its bodies are decompressed
-	maxValues = 200_000   // lines of JSON Lines
+	maxValues = 200_000   // lines of JSON Lines, or entries of a list
 )
 
 // A source is the text of a file, and the JSON values that it consists of, if it does.
@@ -54,7 +54,20 @@ func readSource(r io.Reader) (*source, error) {
 	}
 	s := &source{text: strings.Join(pieces, "")}
 	s.values, s.fault = splitValues(s.text)
-	return s, nil
+	return s, checkLength(s.first().Result)
+}
+
+// checkLength refuses a list with more entries than any recording has.
+func checkLength(list gjson.Result) error {
+	if !list.IsArray() {
+		return nil
+	}
+	for index := range list.ForEach {
+		if index.Num >= maxValues {
+			return fmt.Errorf("it has a list of more than %d entries", maxValues)
+		}
+	}
+	return nil
 }
 
 // splitValues returns nothing for text that does not start as JSON.

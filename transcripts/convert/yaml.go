@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -19,14 +18,14 @@ const binaryKey = "base64_string"
 // The limits on YAML, which costs far more to parse than JSON.
 const (
 	maxYAML        = 64 << 20
-	maxYAMLMarks   = 2_000_000 // the punctuation that can start a value
-	aliasAllowance = 16 << 20  // how many bytes aliases may repeat
+	maxYAMLMarks   = 1_000_000
+	aliasAllowance = 16 << 20 // how many bytes aliases may repeat
 )
 
 // yamlAsJSON converts from nodes, so that keys stay in order and numbers as written.
 func yamlAsJSON(text string) (string, error) {
-	if len(text) > maxYAML || strings.Count(text, ",")+strings.Count(text, ":")+strings.Count(text, "\n") > maxYAMLMarks {
-		return "", fmt.Errorf("the cassette is larger than %d MiB or has more than %d lines and values", maxYAML>>20, maxYAMLMarks)
+	if len(text) > maxYAML || countMarks(text) > maxYAMLMarks {
+		return "", fmt.Errorf("the cassette is larger than %d MiB or has more than about %d values", maxYAML>>20, maxYAMLMarks)
 	}
 	var document yaml.Node
 	if err := yaml.Load([]byte(text), &document, yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(wire.MaxDepth)))); err != nil {
@@ -40,6 +39,15 @@ func yamlAsJSON(text string) (string, error) {
 	return converted, err
 }
 
+// countMarks counts the punctuation that values need, which bounds their number without parsing.
+func countMarks(text string) (n int) {
+	for _, mark := range []string{",", "[", "{", "- ", "-\n", "-\r", "? ", ": ", ":\n", ":\r"} {
+		n += strings.Count(text, mark)
+	}
+	return n
+}
+
+// A jsonWriter writes YAML nodes as JSON. An alias is a copy of bytes already written.
 type jsonWriter struct {
 	out      []byte
 	anchors  map[*yaml.Node][2]int // where in out each anchored node is
@@ -94,13 +102,11 @@ func (w *jsonWriter) repeat(alias *yaml.Node) error {
 		return fmt.Errorf("line %d: the alias %s refers to a key, or to a value that contains it", alias.Line, alias.Value)
 	}
 	if w.repeated += span[1] - span[0]; w.repeated > aliasAllowance {
-		return errManyAliases
+		return fmt.Errorf("the cassette's aliases repeat more than %d MiB", aliasAllowance>>20)
 	}
 	w.out = append(w.out, w.out[span[0]:span[1]]...)
 	return nil
 }
-
-var errManyAliases = errors.New("the cassette's aliases repeat more than 16 MiB")
 
 func (w *jsonWriter) writeScalar(n *yaml.Node) {
 	switch tag := n.ShortTag(); {

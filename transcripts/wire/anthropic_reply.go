@@ -78,13 +78,16 @@ func (api anthropic) replyTurn(r *Reply) ([]string, error) {
 	return []string{`{"role":"assistant","content":` + rawList(blocks) + `}`}, nil
 }
 
-func (anthropic) addEntry(doc string, entry gjson.Result) string {
-	blocks := rawItems(gjson.Get(doc, "content"))
-	content := entry.Get("content")
-	if content.Str != "" {
-		blocks = append(blocks, textBlocks.withText(textBlocks.blank, content.Str))
+func (anthropic) putTurn(doc string, entries []*Message) string {
+	var blocks []string
+	for _, m := range entries {
+		content := gjson.Get(m.Raw, "content")
+		if content.Str != "" {
+			blocks = append(blocks, textBlocks.withText(textBlocks.blank, content.Str))
+		}
+		blocks = append(blocks, rawItems(content)...)
 	}
-	return put(doc, "content", rawList(append(blocks, rawItems(content)...)))
+	return put(doc, "content", rawList(blocks))
 }
 
 func (anthropic) blankReply(model string, usage Usage) string {

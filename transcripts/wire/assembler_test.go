@@ -131,7 +131,7 @@ func TestAssemblerProgress(t *testing.T) {
 			if firstCall < 0 && strings.Contains(e, `"weather"`) {
 				firstCall = written
 			}
-			a.Write([]byte(e))
+			_, _ = a.Write([]byte(e))
 			if !closing {
 				written += len(e)
 			}
@@ -158,7 +158,7 @@ func TestStreamReadsTheSameHoweverItIsCut(t *testing.T) {
 		a := wire.NewAssembler(want.API)
 		for rest := want.Body; rest != ""; {
 			n := rapid.IntRange(1, min(len(rest), 200)).Draw(t, "size")
-			a.Write([]byte(rest[:n]))
+			_, _ = a.Write([]byte(rest[:n]))
 			if rest = rest[n:]; n%4 == 0 {
 				a.Reply()
 			}
@@ -182,9 +182,9 @@ func FuzzReadReply(f *testing.F) {
 		wire.GuessReply(body)
 		for api := range replyBodies {
 			r, a := replyOf(api, body), wire.NewAssembler(api)
-			a.Write([]byte(body[:cut]))
+			_, _ = a.Write([]byte(body[:cut]))
 			a.Reply()
-			a.Write([]byte(body[cut:]))
+			_, _ = a.Write([]byte(body[cut:]))
 			if got := a.Close(); !reflect.DeepEqual(got, r) || strings.Join(r.Events(), "") != body {
 				t.Fatalf("cut at %d: got %+v\nwant %+v", cut, got, r)
 			}

@@ -38,7 +38,7 @@ type fragment struct {
 
 func readFragment(value gjson.Result) fragment {
 	f := fragment{index: stringOrRaw(value.Get("index")), id: stringOrRaw(value.Get("id"))}
-	if custom := value.Get("custom"); custom.IsObject() {
+	if custom := value.Get("custom"); custom.IsObject() && value.Get("type").Str != "function" {
 		f.custom, f.name, f.arguments = true, custom.Get("name").Str, custom.Get("input")
 	} else {
 		function := value.Get("function")

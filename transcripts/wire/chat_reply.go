@@ -93,18 +93,18 @@ func encoded(value any) string {
 	return string(raw)
 }
 
-func (api chat) addEntry(doc string, entry gjson.Result) string {
-	if !gjson.Get(doc, chatMessage+".content").Exists() && !gjson.Get(doc, chatCalls).Exists() {
-		return put(doc, chatMessage, entry.Raw)
+func (api chat) putTurn(doc string, entries []*Message) string {
+	if len(entries) == 1 {
+		return put(doc, chatMessage, entries[0].Raw)
 	}
-	if text, _ := readContent(entry.Get("content")); text != "" {
-		earlier, _ := readContent(gjson.Get(doc, chatMessage+".content"))
-		doc = api.setReplyText(doc, earlier+text)
+	var texts, calls []string
+	for _, m := range entries {
+		texts, calls = append(texts, m.Text), append(calls, rawItems(gjson.Get(m.Raw, "tool_calls"))...)
 	}
-	for _, call := range rawItems(entry.Get("tool_calls")) {
-		doc = putItem(doc, chatCalls, -1, call)
+	if len(calls) > 0 {
+		doc = put(doc, chatCalls, rawList(calls))
 	}
-	return doc
+	return api.setReplyText(doc, strings.Join(texts, ""))
 }
 
 func (chat) blankReply(model string, usage Usage) string {

@@ -43,7 +43,7 @@ func (w *chatWriter) content(content gjson.Result) {
 
 func (w *chatWriter) call(call string, position int) {
 	path := "function.arguments"
-	if gjson.Get(call, "custom").IsObject() {
+	if readFragment(gjson.Parse(call)).custom {
 		path = "custom.input"
 	} else if !filled(gjson.Get(call, "type")) {
 		call = putText(call, "type", "function")
@@ -62,6 +62,9 @@ func (chat) streamOf(doc string) string {
 		opening := "{}"
 		if message.IsObject() {
 			opening = omit(message.Raw, "content", "tool_calls")
+		}
+		if !filled(message.Get("function_call.name")) {
+			opening = omit(opening, "function_call")
 		}
 		w.chunk(unfinished, opening)
 		w.content(message.Get("content"))

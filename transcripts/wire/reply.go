@@ -48,8 +48,8 @@ type replyDialect interface {
 	// replyTurn returns the history entries that send r back.
 	replyTurn(r *Reply) ([]string, error)
 
-	// addEntry adds the content of an assistant's history entry.
-	addEntry(doc string, entry gjson.Result) string
+	// putTurn fills a blank reply from the assistant's entries in a history.
+	putTurn(doc string, entries []*Message) string
 
 	blankReply(model string, usage Usage) string
 	errorBody(status int, message string) string

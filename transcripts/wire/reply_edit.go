@@ -20,15 +20,21 @@ type Draft struct {
 // NewReply returns a reply that the official SDKs accept.
 func NewReply(api API, d Draft) (*Reply, error) {
 	doc := api.setReplyText(api.blankReply(d.Model, d.Usage), d.Text)
-	finish := FinishStop
 	for _, c := range d.Calls {
 		var err error
 		if doc, err = api.addCall(doc, withCallID(api, c)); err != nil {
 			return nil, err
 		}
-		finish = FinishCalls
 	}
-	return replyOf(api, api.setFinish(doc, finish), d.Stream)
+	return replyOf(api, api.setFinish(doc, usualFinish(len(d.Calls))), d.Stream)
+}
+
+// usualFinish returns the reason that a whole reply with so many calls gives.
+func usualFinish(calls int) Finish {
+	if calls == 0 {
+		return FinishStop
+	}
+	return FinishCalls
 }
 
 // NewCallID returns a fresh id of the kind that the API gives to calls.
@@ -66,6 +72,8 @@ func (r *Reply) As(stream bool) (*Reply, error) {
 		return r, nil
 	case r.Broken:
 		return nil, errors.New("the stream broke off, which an unstreamed reply cannot show")
+	case r.Finish == FinishNone: // the SDKs assemble no stream without a reason
+		return replyOf(r.API, r.API.setFinish(r.doc, usualFinish(len(r.Calls))), stream)
 	}
 	return replyOf(r.API, r.doc, stream)
 }
@@ -169,11 +177,7 @@ func (r *Reply) edited(calls int, patch func(doc string) (string, error)) (*Repl
 	}
 	doc := r.doc
 	if r.Stream && r.Finish == FinishNone {
-		finish := FinishCalls
-		if calls == 0 {
-			finish = FinishStop
-		}
-		doc = r.API.setFinish(doc, finish)
+		doc = r.API.setFinish(doc, usualFinish(calls))
 	}
 	doc, err := patch(doc)
 	if err != nil {

@@ -1,21 +1,16 @@
 package wire
 
-import (
-	"net/http"
-
-	"github.com/tidwall/gjson"
-)
+import "net/http"
 
 // ReplyAt returns the assistant's turn in messages [from, to) as the reply that
 // would have led to it.
 func (r *Request) ReplyAt(from, to int) *Reply {
-	doc, finish := r.API.blankReply(r.Model, Usage{}), FinishStop
+	var entries []*Message
+	calls := 0
 	for i := from; i < to; i++ {
 		m := r.Message(i)
-		doc = r.API.addEntry(doc, gjson.Parse(m.Raw))
-		if len(m.Calls) > 0 {
-			finish = FinishCalls
-		}
+		entries, calls = append(entries, m), calls+len(m.Calls)
 	}
-	return ReadReply(r.API, http.StatusOK, r.API.setFinish(doc, finish))
+	doc := r.API.putTurn(r.API.blankReply(r.Model, Usage{}), entries)
+	return ReadReply(r.API, http.StatusOK, r.API.setFinish(doc, usualFinish(calls)))
 }

@@ -208,6 +208,14 @@ func TestCustomAndLegacyCalls(t *testing.T) {
 	}
 }
 
+func TestAStreamGetsAFinishReasonAndNoPlaceholders(t *testing.T) {
+	r := sure(replyOf(wire.Chat, `{"choices":[{"finish_reason":"","message":{"role":"assistant","function_call":{"name":""},`+
+		`"tool_calls":[{"id":"a","type":"function","custom":{"name":""},"function":{"name":"f","arguments":"{}"}}]}}]}`).As(true))
+	if gist(r) != "|a=f{}" || r.Finish != wire.FinishCalls || strings.Contains(r.Body, "function_call") {
+		t.Errorf("got %s", r.Body)
+	}
+}
+
 func BenchmarkReadReply(b *testing.B) {
 	for api, body := range replyBodies {
 		for _, r := range []*wire.Reply{replyOf(api, body), sure(replyOf(api, body).As(true))} {

@@ -74,12 +74,15 @@ func (responses) replyTurn(r *Reply) ([]string, error) {
 	return items, nil
 }
 
-func (responses) addEntry(doc string, entry gjson.Result) string {
-	item := entry.Raw
-	if text := entry.Get("content"); text.Type == gjson.String {
-		item = outputMessages.withText("", text.Str)
+func (responses) putTurn(doc string, entries []*Message) string {
+	items := make([]string, len(entries))
+	for i, m := range entries {
+		items[i] = m.Raw
+		if gjson.Get(m.Raw, "content").Str != "" { // a short form that only requests have
+			items[i] = outputMessages.withText("", m.Text)
+		}
 	}
-	return putItem(doc, "output", -1, item)
+	return put(doc, "output", rawList(items))
 }
 
 func (responses) blankReply(model string, usage Usage) string {
