@@ -40,8 +40,19 @@ func blockOf(text string, code bool) block {
 // A mark is a call's arguments, parted at a finding's place.
 type mark struct{ Before, After string }
 
-func markOf(c callView, f lint.Finding) *mark {
-	if !marksArguments(c, f) {
+// markedWhole returns short arguments parted at their first problem, or nil.
+func markedWhole(c callView) *mark {
+	i := slices.IndexFunc(c.Findings, func(f lint.Finding) bool { return marksArguments(c, f) })
+	if i < 0 || len(c.Arguments) > shortLine {
+		return nil
+	}
+	before, after := around(c.Arguments, c.Findings[i].Place.Offset, shortLine)
+	return &mark{before, after}
+}
+
+// markedExcerpt returns the part of long arguments that is around a finding, or nil.
+func markedExcerpt(c callView, f lint.Finding) *mark {
+	if !marksArguments(c, f) || len(c.Arguments) <= shortLine {
 		return nil
 	}
 	before, after := around(c.Arguments, f.Place.Offset, shortLine/3)
@@ -71,7 +82,8 @@ func answered(v roundView) bool {
 
 func writeHTML(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Round) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"line": func(text string) string { return brief(text, shownBytes) }, "blockOf": blockOf, "markOf": markOf,
+		"line": func(text string) string { return brief(text, shownBytes) }, "blockOf": blockOf,
+		"markedWhole": markedWhole, "markedExcerpt": markedExcerpt,
 		"gist": gist, "answered": answered, "items": itemEntries, "signature": Signature, "count": Count,
 	}).Parse(pageTemplate)
 	if err != nil {

@@ -36,13 +36,6 @@ func Show(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Round, f
 	return p.Flush()
 }
 
-// Round prints one round as Show does, for a trace: a failed write is not its concern.
-func Round(w io.Writer, t *transcripts.Transcript, r *transcripts.Round, findings []lint.Finding) {
-	p := roundPrinter{printer: newPrinter(w)}
-	p.round(viewOf(t, r, findings))
-	_ = p.Flush()
-}
-
 type roundPrinter struct {
 	*printer
 	full, clipped bool

@@ -245,7 +245,7 @@ func tokens(u wire.Usage) string {
 	if u == (wire.Usage{}) {
 		return ""
 	}
-	return fmt.Sprintf("%d in, %d out", u.Input, u.Output)
+	return fmt.Sprintf("%d tokens in, %d out", u.Input, u.Output)
 }
 
 // totals sums up some rounds in one line.

@@ -11,18 +11,13 @@ import (
 )
 
 // Visible replaces whatever a terminal would obey, other than newlines and
-// tabs, with something to see: ␛ for an ASCII control character, \u202e for
-// another control or a change of direction, and \xff for a byte that is not
-// UTF-8. Clean text is returned as it is.
+// tabs, with an escape that any font can show: \x1b for an ASCII control character
+// or a byte that is not UTF-8, and \u202e for another control or a change of
+// direction. Clean text is returned as it is.
 func Visible(text string) string {
 	return replaceHidden(text, func(r rune, raw string) string {
-		switch {
-		case r == utf8.RuneError:
+		if len(raw) == 1 {
 			return fmt.Sprintf(`\x%02x`, raw)
-		case r < ' ':
-			return string('␀' + r)
-		case r == 0x7f:
-			return "␡"
 		}
 		return fmt.Sprintf(`\u%04x`, r)
 	})
@@ -58,7 +53,7 @@ func hidden(r rune) bool {
 	return reorders || unicode.IsControl(r) && r != '\n' && r != '\t'
 }
 
-var lineBreaks = strings.NewReplacer("\n", "␊", "\t", " ")
+var lineBreaks = strings.NewReplacer("\n", "↵", "\t", " ")
 
 // Line is Visible for text that must stay on one line.
 func Line(text string) string {
