@@ -106,7 +106,7 @@ var errEmptyInput = fmt.Errorf("%w: Anthropic's clients read empty input as {}",
 
 // withInput returns a block with text as its input, valid or not.
 func withInput(block, text string) string {
-	if isJSON(text) && strings.TrimSpace(text) == text {
+	if isOneValue(text) && strings.TrimSpace(text) == text {
 		return omit(put(block, "input", text), inputText)
 	}
 	return putText(put(block, "input", "{}"), inputText, text)
@@ -150,7 +150,7 @@ func (anthropic) bodyOf(doc string) (string, error) {
 		if !text.Exists() {
 			continue
 		}
-		if !isJSON(text.Str) {
+		if !isOneValue(text.Str) {
 			return "", fmt.Errorf("%w: outside a stream, Anthropic's input is JSON and not text, and that of %s does not parse",
 				ErrCannotCarry, block.Get("name").Str)
 		}

@@ -128,7 +128,7 @@ func (a *Assembler) read(e *event) {
 	case e.data == closingData:
 		e.closing = true
 		return
-	case e.data[0] != '{' || !isJSON(e.data):
+	case e.data[0] != '{' || !isOneValue(e.data):
 		e.garbled = true
 		if e.name == "error" && a.failure == "" {
 			a.failure = `{"message":` + jsonString(e.data) + `}`

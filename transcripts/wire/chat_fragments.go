@@ -113,7 +113,7 @@ func (c *chatCall) givesWayTo(f fragment) bool {
 		return false
 	}
 	whole := unescape(c.arguments...)
-	return isJSON(whole) && (whole != next || len(c.arguments) == 1)
+	return isOneValue(whole) && (whole != next || len(c.arguments) == 1)
 }
 
 func (l *chatCallList) begin(f fragment) int {
@@ -169,7 +169,7 @@ func (l *chatCallList) fold(final bool) (calls, quirks []string) {
 // text does not parse, and each extends the one before or the last repeats the rest.
 func areSnapshots(fragments []string) bool {
 	last := len(fragments) - 1
-	if last < 1 || isJSON(unescape(fragments...)) {
+	if last < 1 || isOneValue(unescape(fragments...)) {
 		return false
 	}
 	if unescape(fragments[:last]...) == unescape(fragments[last]) {

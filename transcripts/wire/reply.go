@@ -86,7 +86,7 @@ func ReadReply(api API, status int, body string) *Reply {
 
 func (r *Reply) readBody() {
 	body := strings.TrimPrefix(r.Body, "\ufeff")
-	if len(body) > MaxBody || !isJSON(body) {
+	if len(body) > MaxBody || !isOneValue(body) {
 		r.Error = unreadable(r.Status, body)
 		return
 	}
@@ -153,7 +153,7 @@ func GuessReply(body string) API {
 }
 
 func replyAPI(text string) API {
-	if value := gjson.Parse(text); value.IsObject() && isJSON(text) {
+	if value := gjson.Parse(text); value.IsObject() && isOneValue(text) {
 		for _, api := range apis {
 			if api.isReply(value) {
 				return api
@@ -171,7 +171,7 @@ func (r *Reply) ContentType() string {
 	switch {
 	case r.Stream:
 		return "text/event-stream"
-	case r.doc != "" || isJSON(r.Body):
+	case r.doc != "" || isOneValue(r.Body):
 		return "application/json"
 	default:
 		return http.DetectContentType([]byte(r.Body))

@@ -27,15 +27,6 @@ func CutJSON(text string) (value, rest string, err error) {
 	return text[start:end], text[skipSpace(text, end):], nil
 }
 
-// isJSON reports whether text is one valid JSON value, nested within MaxDepth.
-func isJSON(text string) bool {
-	if len(text) <= MaxDepth {
-		return gjson.Valid(text)
-	}
-	_, rest, err := CutJSON(text)
-	return err == nil && rest == ""
-}
-
 // filled reports whether a value says anything: null, false and empty values do not.
 func filled(value gjson.Result) bool {
 	switch value.Type {

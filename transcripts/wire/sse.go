@@ -57,7 +57,7 @@ func (s *eventScanner) next(text string, final bool) (event, bool) {
 			return event{}, false
 		}
 		field, value, _ := strings.Cut(strings.TrimLeft(line, "\ufeff \t"), ":")
-		if (field == "data" || field == "event" && s.name != "") && len(s.data) == 1 && isJSON(s.data[0]) {
+		if (field == "data" || field == "event" && s.name != "") && len(s.data) == 1 && isOneValue(s.data[0]) {
 			return s.cut(text, s.line), true // captures often lose their blank lines
 		}
 		s.line, s.searched = after, after
@@ -182,7 +182,7 @@ func deltas(text string) []string {
 // argumentDeltas leaves anything but a JSON object in one piece. Clients take
 // the first prefix that parses for the whole, or pieces that repeat for snapshots.
 func argumentDeltas(text string) []string {
-	if text == "" || isJSON(text) && text[0] == '{' && text[len(text)-1] == '}' {
+	if text == "" || isOneValue(text) && text[0] == '{' && text[len(text)-1] == '}' {
 		return deltas(text)
 	}
 	return []string{text}
