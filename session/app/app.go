@@ -39,7 +39,7 @@ type State struct {
 	Running   bool
 	Code      int    // once it has ended: its exit code, or 128 plus the signal that ended it
 	Runs      int    // how often the app has been started
-	Output    string // the end of both streams, as they came
+	Output    string // the end of both streams, as they came, without the space around it
 	ErrOutput string // the end of standard error
 }
 
@@ -51,7 +51,7 @@ type run struct {
 	// The App's mu guards the rest.
 	ended             bool
 	code              int
-	output, errOutput tail
+	output, errOutput process.Tail
 }
 
 // Start stops the run before, if any, and starts another, which is killed with
@@ -66,12 +66,13 @@ func (a *App) Start(ctx context.Context) error {
 
 	ctx, stop := context.WithCancel(ctx)
 	r := &run{n: a.State().Runs + 1, stop: stop, done: make(chan struct{})}
+	r.output.Size, r.errOutput.Size = tailSize, tailSize
 	cmd := process.Command(ctx, a.Args[0], a.Args[1:]...)
 	// Python holds back what it prints to a pipe. A setting of the user's comes later, and wins.
 	cmd.Env = slices.Concat([]string{"PYTHONUNBUFFERED=1"}, os.Environ(), a.Env)
 	cmd.Stdin = a.Stdin
-	cmd.Stdout = &stream{a, a.Stdout, []*tail{&r.output}}
-	cmd.Stderr = &stream{a, a.Stderr, []*tail{&r.output, &r.errOutput}}
+	cmd.Stdout = &stream{a, a.Stdout, []*process.Tail{&r.output}}
+	cmd.Stderr = &stream{a, a.Stderr, []*process.Tail{&r.output, &r.errOutput}}
 	restore := saveTerminal(a.Stdin)
 
 	var err error
