@@ -35,6 +35,7 @@ func sections() []section {
 			{"a", "approve all of this round", (*model).approveAll},
 			{"W", "send again with the history's malformed arguments wrapped in an object", (*model).wrap},
 			{"esc", "cancel the wait or the running tools; leave zoom or a search", (*model).cancel},
+			{"c", "continue to the next breakpoint", (*model).resume},
 			{"p", "pause at the next stop", (*model).pause},
 			{"n", "write the user's next message", (*model).nextMessage},
 			{"R", "run the app again", (*model).rerun},
@@ -53,7 +54,6 @@ func sections() []section {
 			{"E", "edit in $VISUAL or $EDITOR", (*model).editOutside},
 		}},
 		{"Explore", []action{
-			{"c", "continue to the next breakpoint", (*model).resume},
 			{"b", "breakpoints", (*model).breakpoints},
 			{"]", "next finding", finding(1)},
 			{"[", "previous finding", finding(-1)},
@@ -122,7 +122,7 @@ func (m *model) hints() []hint {
 		for _, a := range section.actions {
 			if step, err := a.offer(m); err == nil && step.hint != "" {
 				key, _, _ := strings.Cut(a.keys, " ")
-				hints = append(hints, hint{key, step.hint})
+				hints = append(hints, hint{strings.Replace(key, "right", "←→", 1), step.hint})
 			}
 		}
 	}

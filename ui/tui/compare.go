@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -39,33 +38,6 @@ func (m *model) compare() (step, error) {
 		c.build(m)
 		m.open(c)
 	})
-}
-
-// branchOf returns the round at which n's branch parts from others, and their first rounds.
-func (r *rounds) branchOf(n int) (start int, others []int) {
-	for start = n; start != 0; start = r.links[start-1].Parent {
-		siblings := r.children[r.links[start-1].Parent]
-		if r.links[start-1].Parent == 0 {
-			siblings = r.firsts[start]
-		}
-		if len(siblings) > 1 {
-			return start, slices.DeleteFunc(slices.Clone(siblings), func(other int) bool { return other == start })
-		}
-	}
-	return 0, nil
-}
-
-// path lists the rounds from start down through another, and on to the end of that branch.
-func (r *rounds) path(start, through int) []int {
-	path := []int{through}
-	for path[len(path)-1] != start {
-		path = append(path, r.links[path[len(path)-1]-1].Parent)
-	}
-	slices.Reverse(path)
-	for children := r.children[through]; len(children) > 0; children = r.children[path[len(path)-1]] {
-		path = append(path, r.trunk(children))
-	}
-	return path
 }
 
 func (c *comparison) build(m *model) {

@@ -124,14 +124,20 @@ func (e *editor) tab(tabbed int) {
 	e.tabbed = tabbed + 1
 }
 
-// need is the height that shows all the text, with a line to spare.
-func (e *editor) need(m *model, width int) int {
-	rows := 0
+// rows is how many the text takes in a box, with one to spare.
+func (e *editor) rows(m *model, width int) int {
+	rows := 1
 	for line := range strings.SplitSeq(e.area.Value(), "\n") {
-		rows += m.theme.Method.StringWidth(line)/(width-page.Margin-1) + 1
+		// Wrapping at words wastes some of each row.
+		rows += m.theme.Method.StringWidth(line)*8/7/(width-page.Margin) + 1
 	}
-	const border, verdict, spare = 2, 1, 1
-	return max(rows, 2) + border + verdict + spare
+	return rows
+}
+
+// need is the height that shows all the text.
+func (e *editor) need(m *model, width int) int {
+	const border, verdict = 2, 1
+	return e.rows(m, width) + border + verdict
 }
 
 func (e *editor) draw(m *model, width, height int) []string {
@@ -149,7 +155,7 @@ func (e *editor) drawIn(m *model, box page.Box, width, height int) []string {
 	last = last[:min(len(last), 2, max(0, height-3))]
 
 	e.area.SetWidth(width - page.Margin)
-	e.area.SetHeight(max(1, height-2-len(last)))
+	e.area.SetHeight(max(1, min(e.rows(m, width), height-2-len(last))))
 	var rows []string
 	for line := range strings.SplitSeq(e.area.View(), "\n") {
 		rows = append(rows, m.theme.Pad("  "+line, width-2))

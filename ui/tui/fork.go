@@ -11,7 +11,7 @@ import (
 
 func (m *model) fork() (step, error) {
 	_, named := m.Bench.Target()
-	return m.forking(when(m.held() == nil && !m.busy(), "fork"), !named)
+	return m.forking(when(m.held() == nil && !m.busy() && m.view.Round.Request != nil, "fork"), !named)
 }
 
 func (m *model) forkElsewhere() (step, error) { return m.forking("", true) }

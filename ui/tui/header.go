@@ -7,9 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"toolstep/session"
 	"toolstep/transcripts"
 	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
 	"toolstep/ui/report"
 	"toolstep/ui/tui/page"
 )
@@ -18,13 +21,11 @@ var brand = page.S(page.Accent, " toolstep  ")
 
 func (m *model) drawHeader() string {
 	state := append(m.state(), page.S(page.Plain, " "))
-	label := m.Label
-	if m.view.Round.Source == transcripts.Scripted {
-		label = "scripted model"
-	}
-	facts := []string{m.status.Title}
-	if request := m.view.Round.Request; request != nil {
-		facts = append(facts, request.Model, request.API.Name())
+	label, facts := m.Label, []string{ansi.Truncate(report.Line(m.status.Title), m.width/3, "…")}
+	if round := &m.view.Round; round.Source == transcripts.Scripted || label == Scripted {
+		label = Scripted
+	} else if round.API != nil {
+		facts = append(facts, modelOf(round), round.API.Name())
 	}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	for ; ; facts = facts[:len(facts)-1] { // the least telling facts give way
@@ -37,6 +38,10 @@ func (m *model) drawHeader() string {
 			return m.theme.Line(m.width, left, state...)
 		}
 	}
+}
+
+func modelOf(round *transcripts.Round) string {
+	return cmp.Or(cmp.Or(round.Request, &wire.Request{}).Model, cmp.Or(round.Reply, &wire.Reply{}).Model)
 }
 
 // state says in a few words what the debugger is doing.

@@ -119,6 +119,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
+		m.build()
 	case tea.BackgroundColorMsg, tea.ModeReportMsg:
 		adapt(m.theme, msg)
 		m.build()

@@ -30,6 +30,7 @@ type pane struct {
 	page.Window
 	targets []target    // one for each item of the page
 	note    []page.Span // at the right of its title
+	full    bool        // nothing in it is cut to one line
 	empty   string      // what it says when its page has nothing
 
 	// Where it was last drawn, for the mouse.
@@ -87,7 +88,7 @@ func (m *model) build() {
 	}
 	for id := requestPane; id < paneCount; id++ {
 		p := &m.panes[id]
-		p.Page, p.targets, p.note, p.empty = page.New(m.theme), nil, nil, "no round yet"
+		p.Page, p.targets, p.note, p.empty, p.full = page.New(m.theme), nil, nil, "no round yet", m.zoom
 		if m.view.N > 0 || id == appPane {
 			builders[id](p)
 		}
@@ -136,7 +137,7 @@ func (p *pane) findings(indent int, all []lint.Finding, here func(lint.Finding) 
 			continue
 		}
 		lead := mark(f.Severity)
-		p.Page.Add(page.Para{Indent: indent, Lead: lead, Finding: true, Spans: []page.Span{
+		p.Page.Add(page.Para{Indent: indent, Lead: lead, Finding: true, Clip: f.Severity == lint.Note && !p.full && f.Place.In == lint.InTool, Spans: []page.Span{
 			page.S(lead.Tone, f.Message), page.S(page.Faint, " "+f.Fix+" ("+f.Rule+")"),
 		}})
 	}

@@ -26,12 +26,11 @@ type requestPage struct {
 	request  *wire.Request
 	original *wire.Request // nil when it has not been changed
 	findings []lint.Finding
-	full     bool // nothing is cut to one line
 }
 
 func (m *model) buildRequest(p *pane) {
 	round := &m.view.Round
-	r := requestPage{p, round.Request, round.OriginalRequest, m.ownFindings(lint.InRequest, lint.InMessage, lint.InTool), m.zoom}
+	r := requestPage{p, round.Request, round.OriginalRequest, m.ownFindings(lint.InRequest, lint.InMessage, lint.InTool)}
 	if m.original {
 		r.request, r.original = round.Received(), nil
 	}
@@ -70,7 +69,7 @@ func (r *requestPage) raw() {
 }
 
 func (r *requestPage) findingsIn(here func(lint.Place) bool) {
-	r.findings = r.pane.findings(labelWidth, r.findings, func(f lint.Finding) bool { return here(f.Place) })
+	r.findings = r.pane.findings(2, r.findings, func(f lint.Finding) bool { return here(f.Place) })
 }
 
 // messages adds the messages in [from, to), but for the leading system messages.
@@ -199,9 +198,9 @@ func (r *requestPage) settings(edits []string) {
 		facts = append(facts, "stream")
 	}
 	facts = append(facts, report.Bytes(r.request.Size()))
-	r.Page.Add(page.Para{Lead: label(page.Faint, "json"), Spans: []page.Span{page.S(page.Faint, strings.Join(facts, " · "))}})
+	r.Page.Add(page.Para{Lead: label(page.Faint, "json"), Clip: true, Spans: []page.Span{page.S(page.Faint, strings.Join(facts, " · "))}})
 	if r.original != nil {
 		r.Page.Add(page.Para{Lead: label(page.Edited, "edits"), Spans: []page.Span{page.S(page.Edited, "✎ "+strings.Join(edits, "; "))}})
 	}
-	r.pane.findings(labelWidth, r.findings, anywhere)
+	r.pane.findings(2, r.findings, anywhere)
 }

@@ -40,7 +40,7 @@ func (m *model) buildResults(p *pane) {
 		case r.Content != "":
 			p.Page.Value(2, r.Content, nil)
 		}
-		p.items(2, r.Items, m.zoom)
+		p.items(2, r.Items, p.full)
 		findings = p.findings(2, findings, func(f lint.Finding) bool { return f.Place.In == lint.InMessage && f.Place.ID == r.ID })
 	}
 	if m.next != nil || slices.ContainsFunc(m.view.Results, func(r session.ResultView) bool { return r.In != 0 }) {

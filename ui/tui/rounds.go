@@ -13,125 +13,11 @@ import (
 	"toolstep/ui/tui/page"
 )
 
-// rounds is the list of rounds: each conversation by itself, with its branches as a tree.
-type rounds struct {
-	links     []session.Link // by round, from 0
-	children  map[int][]int  // by round; those of 0 start conversations
-	rows      []row
-	rowOf     []int // by round, from 0
-	summaries map[int]summary
-	top       int           // the first row in view
-	firsts    map[int][]int // for a first round, all those of its conversation
-	forked    bool
-}
-
-// A row is a round, or the heading of a conversation.
-type row struct {
-	n            int
-	conversation int
-	branch       string // the lines of the tree
-}
-
 // A summary is one round in a few words.
 type summary struct {
 	text  page.Span
 	marks []page.Span
 	time  string
-}
-
-func (r *rounds) update(d *session.Debugger) {
-	r.summaries = map[int]summary{}
-	fresh := d.Links(len(r.links))
-	if len(fresh) == 0 {
-		return
-	}
-	if r.children == nil {
-		r.children = map[int][]int{}
-	}
-	for _, link := range fresh {
-		r.links, r.forked = append(r.links, link), r.forked || link.Fork
-		r.children[link.Parent] = append(r.children[link.Parent], len(r.links))
-	}
-	r.rows, r.rowOf = r.rows[:0], make([]int, len(r.links))
-	conversations := r.conversations()
-	r.firsts = map[int][]int{}
-	for i, starts := range conversations {
-		for _, n := range starts {
-			r.firsts[n] = starts
-		}
-		if len(conversations) > 1 {
-			r.rows = append(r.rows, row{conversation: i + 1})
-		}
-		r.place(starts, "")
-	}
-}
-
-// conversations groups the first rounds. Forks of a first round, and new attempts at one, stay with it.
-func (r *rounds) conversations() [][]int {
-	var groups [][]int
-	for _, n := range r.children[0] {
-		if last := len(groups) - 1; last >= 0 && (r.links[n-1].Fork || r.links[n-1].Again) {
-			groups[last] = append(groups[last], n)
-		} else {
-			groups = append(groups, []int{n})
-		}
-	}
-	return groups
-}
-
-// trunk returns the sibling that a conversation goes on through: the last that is no fork.
-func (r *rounds) trunk(siblings []int) int {
-	for _, n := range slices.Backward(siblings) {
-		if !r.links[n-1].Fork {
-			return n
-		}
-	}
-	return siblings[0]
-}
-
-// place lists siblings and all below them. Branches hang off the trunk, after
-// the round that they are another version of.
-func (r *rounds) place(siblings []int, lines string) {
-	for len(siblings) > 0 {
-		trunk := r.trunk(siblings)
-		var branches []int
-		for _, n := range siblings {
-			if n == trunk || len(r.children[n]) == 0 && !r.links[n-1].Fork { // or an attempt that led nowhere
-				r.add(n, lines)
-			} else {
-				branches = append(branches, n)
-			}
-		}
-		siblings = r.children[trunk]
-		for i, n := range branches {
-			joint, below := "├╴", "│ "
-			if i == len(branches)-1 && len(siblings) == 0 {
-				joint, below = "╰╴", "  "
-			}
-			r.add(n, lines+joint)
-			r.place(r.children[n], lines+below)
-		}
-	}
-}
-
-func (r *rounds) add(n int, branch string) {
-	r.rowOf[n-1] = len(r.rows)
-	r.rows = append(r.rows, row{n: n, branch: branch})
-}
-
-// step returns the round that is some rows away from n, or the last one in that direction.
-func (r *rounds) step(n, by int) int {
-	if n == 0 {
-		return 0
-	}
-	at := max(0, min(r.rowOf[n-1]+by, len(r.rows)-1))
-	if r.rows[at].n == 0 {
-		if by < 0 && at > 0 {
-			return r.rows[at-1].n
-		}
-		at++
-	}
-	return r.rows[at].n
 }
 
 func (m *model) summary(n int) summary {
@@ -222,7 +108,11 @@ func (m *model) cost() []string {
 // drawRounds draws the list as a column.
 func (m *model) drawRounds(width, height int) []string {
 	r, inner, box := &m.rounds, width-2, m.box(roundsPane)
-	room := max(1, height-3)
+	cost := m.cost()
+	if together := strings.Join(cost, " · "); len(together) < inner {
+		cost = []string{together}
+	}
+	room := max(1, height-2-len(cost))
 	if m.view.N > 0 {
 		at := r.rowOf[m.view.N-1]
 		r.top = max(0, min(max(r.top, at-room+1), at-1, len(r.rows)-room))
@@ -235,8 +125,10 @@ func (m *model) drawRounds(width, height int) []string {
 	for len(lines) < room {
 		lines = append(lines, m.theme.Line(inner, nil))
 	}
-	cost := page.S(page.Faint, " "+strings.Join(m.cost(), " · "))
-	return m.theme.Frame(box, width, height, append(lines, m.theme.Line(inner, []page.Span{cost})))
+	for _, fact := range cost {
+		lines = append(lines, m.theme.Line(inner, []page.Span{page.S(page.Faint, " "+fact)}))
+	}
+	return m.theme.Frame(box, width, height, lines)
 }
 
 // roomForTimes is the width from which each row gives its round's time.
@@ -244,7 +136,7 @@ const roomForTimes = 30
 
 func (m *model) drawRow(r row, width int) string {
 	if r.n == 0 {
-		return m.theme.Line(width, []page.Span{page.S(page.Faint, fmt.Sprintf(" conversation %d", r.conversation))})
+		return m.theme.Rule(width, page.S(page.Border, "┄"), []page.Span{page.S(page.Faint, fmt.Sprintf(" conversation %d ", r.conversation))}, []page.Span{page.S(page.Plain, " ")})
 	}
 	s := m.summary(r.n)
 	pointer, number := page.S(page.Plain, " "), page.S(page.Faint, fmt.Sprintf("%*d ", len(strconv.Itoa(m.status.Rounds)), r.n))
@@ -272,16 +164,9 @@ func (m *model) drawStrip(width int) string {
 		return m.theme.Line(width, []page.Span{title, page.S(page.Faint, " none yet")})
 	}
 	room := width - m.theme.Width(title, cost) - len(" ‹  ›")
-	first, last := m.view.N, m.view.N
-	spans := m.chip(m.view.N)
-	for grew := true; grew; {
-		grew = false
-		if n := m.rounds.step(first, -1); n != first && m.theme.Width(append(m.chip(n), spans...)...) <= room {
-			first, spans, grew = n, append(m.chip(n), spans...), true
-		}
-		if n := m.rounds.step(last, 1); n != last && m.theme.Width(append(m.chip(n), spans...)...) <= room {
-			last, spans, grew = n, append(spans, m.chip(n)...), true
-		}
+	first, last, spans := m.chips(room, true)
+	if m.rounds.step(first, -1) != first || m.rounds.step(last, 1) != last {
+		first, last, spans = m.chips(room, false)
 	}
 	if m.rounds.step(first, -1) != first {
 		spans = slices.Insert(spans, 0, page.S(page.Faint, " ‹"))
@@ -292,7 +177,36 @@ func (m *model) drawStrip(width int) string {
 	return m.theme.Line(width, slices.Insert(spans, 0, title), cost)
 }
 
-func (m *model) chip(n int) []page.Span {
+// chips lists as many rounds around the selected one as fit, with or without their gists.
+func (m *model) chips(room int, gists bool) (first, last int, spans []page.Span) {
+	first, last, spans = m.view.N, m.view.N, m.chip(m.view.N, true)
+	used := m.theme.Width(spans...)
+	fit := func(n int) []page.Span {
+		chip := m.chip(n, gists)
+		width := m.theme.Width(chip...)
+		if used+width > room {
+			return nil
+		}
+		used += width
+		return chip
+	}
+	for before := 0; before != used; {
+		before = used
+		if n := m.rounds.step(first, -1); n != first {
+			if chip := fit(n); chip != nil {
+				first, spans = n, append(chip, spans...)
+			}
+		}
+		if n := m.rounds.step(last, 1); n != last {
+			if chip := fit(n); chip != nil {
+				last, spans = n, append(spans, chip...)
+			}
+		}
+	}
+	return first, last, spans
+}
+
+func (m *model) chip(n int, gist bool) []page.Span {
 	s, at := m.summary(n), m.rounds.rowOf[n-1]
 	gap := page.S(page.Border, " ")
 	if at > 1 && m.rounds.rows[at-1].n == 0 {
@@ -303,5 +217,5 @@ func (m *model) chip(n int) []page.Span {
 	if n == m.view.N {
 		return append([]page.Span{gap, page.S(page.Accent, fmt.Sprintf("▸%d ", n)), s.text}, s.marks...)
 	}
-	return append([]page.Span{gap, page.S(page.Faint, fmt.Sprintf(" %d", n))}, s.marks...)
+	return append([]page.Span{gap, page.S(page.Faint, fmt.Sprint(" ", n, when(gist, " "+s.text.Text)))}, s.marks...)
 }

@@ -77,9 +77,14 @@ func (m *model) countFindings(rounds int) tea.Cmd {
 		}
 		return doneMsg(func(m *model) tea.Cmd {
 			m.findings = counts[lint.Error] + counts[lint.Warning] + counts[lint.Note]
-			if counts[lint.Error]+counts[lint.Warning] > 0 && m.notice.Text == "" {
-				m.failed(fmt.Errorf("%s and %s in this file; ] goes to the next",
-					report.Count(counts[lint.Error], "error"), report.Count(counts[lint.Warning], "warning")))
+			var counted []string
+			for _, severity := range []lint.Severity{lint.Error, lint.Warning} {
+				if counts[severity] > 0 {
+					counted = append(counted, report.Count(counts[severity], string(severity)))
+				}
+			}
+			if counted != nil && m.notice.Text == "" {
+				m.failed(fmt.Errorf("%s in this file; ] goes to the next", strings.Join(counted, " and ")))
 			}
 			return nil
 		})

@@ -27,17 +27,17 @@ func (m *model) buildText(p *pane) {
 	if reply != nil && (reply.Text != "" || len(reply.Items) > 0) || len(findings) > 0 || round.Failure != "" {
 		p.item(target{kind: onText})
 	}
-	if reply != nil {
-		p.items(0, reply.Items, m.zoom)
-		if reply.Text != "" {
-			p.targets[0].text = reply.Text
-			p.Page.Say(page.Plain, strings.TrimSpace(reply.Text))
-		}
+	if reply != nil && reply.Text != "" {
+		p.targets[0].text = reply.Text
+		p.Page.Say(page.Plain, strings.TrimSpace(reply.Text))
 	}
 	if round.Failure != "" {
 		p.Page.Add(page.Para{Lead: mark(lint.Error), Spans: []page.Span{page.S(page.Bad, round.Failure)}})
 	}
 	p.findings(0, findings, anywhere)
+	if reply != nil { // on a wide screen, reasoning has the pane to itself when there is no text
+		p.items(0, reply.Items, p.full || reply.Text == "" && len(reply.Items) <= 2 && m.width >= wide)
+	}
 	if m.view.Phase == session.Waiting && m.following {
 		p.End()
 	}

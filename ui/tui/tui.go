@@ -24,6 +24,9 @@ const (
 	minHeight = 16
 )
 
+// Scripted is the Label of a demo.
+const Scripted = "scripted model"
+
 // Config says what the screen shows.
 type Config struct {
 	Debugger *session.Debugger

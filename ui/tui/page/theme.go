@@ -57,9 +57,9 @@ func palette(colors ...ansi.IndexedColor) Palette {
 
 // The palettes. Either is for a terminal that does not tell its background.
 var (
-	Dark   = palette(246, 240, 111, 114, 210, 221, 183, 151, 216)
-	Light  = palette(242, 249, 26, 28, 160, 130, 91, 23, 130)
-	Either = palette(244, 244, 32, 29, 167, 166, 134, 30, 166)
+	Dark   = palette(246, 240, 111, 114, 210, 221, 183, 151, 117)
+	Light  = palette(242, 249, 26, 28, 160, 130, 91, 23, 24)
+	Either = palette(244, 244, 32, 29, 167, 166, 134, 30, 67)
 )
 
 // A Theme turns spans into what a terminal shows.
