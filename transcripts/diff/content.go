@@ -2,6 +2,8 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
+	"hash/crc32"
 	"strings"
 
 	"toolstep/transcripts"
@@ -57,10 +59,11 @@ func withoutID(text, id string) string {
 	return strings.ReplaceAll(text, id, "<call id>")
 }
 
+// mediaIn stands for images, sounds and files by their labels and checksums.
 func mediaIn(items []wire.Item) (labels string) {
 	for _, item := range items {
 		if item.Kind == wire.Media {
-			labels += "[" + item.Label + "]"
+			labels += fmt.Sprintf("[%s, #%08x]", item.Label, crc32.ChecksumIEEE([]byte(item.Source())))
 		}
 	}
 	return labels

@@ -133,23 +133,25 @@ func (c *comparison) replies(a, b *transcripts.Round) {
 	}
 	compareText("", a.Reply.Text, b.Reply.Text, c.in("text"))
 	inA, inB := c.a.calls(a), c.b.calls(b)
-	pairs := match(inA, inB, (*call).whole, func(c *call) string { return c.Name })
+	pairs := match(inA, inB, (*call).whole, func(c *call) string { return c.Name }, inOrder)
 	if reordered(pairs) {
 		c.in("calls")("order", listed(inA), listed(inB))
 	}
 	for _, p := range pairs {
-		if p.a == nil || p.b == nil {
+		if !sameTool(p) {
 			c.in("calls")("", p.a.written(), p.b.written())
 		} else {
 			compareText(p.a.Name, p.a.Arguments, p.b.Arguments, c.in("arguments"))
 		}
 	}
 	for _, p := range pairs {
-		if p.a != nil && p.b != nil {
+		if sameTool(p) {
 			c.results(p.a, p.b)
 		}
 	}
 }
+
+func sameTool(p pair[*call]) bool { return p.a != nil && p.b != nil && p.a.Name == p.b.Name }
 
 func (c *comparison) results(a, b *call) {
 	for i := range max(len(a.results), len(b.results)) {
@@ -159,7 +161,7 @@ func (c *comparison) results(a, b *call) {
 
 // reordered reports whether the same calls were made in another order.
 func reordered(pairs []pair[*call]) bool {
-	unequal := slices.ContainsFunc(pairs, func(p pair[*call]) bool { return p.a == nil || p.b == nil || p.a.whole() != p.b.whole() })
+	unequal := slices.ContainsFunc(pairs, func(p pair[*call]) bool { return !sameTool(p) || p.a.whole() != p.b.whole() })
 	return !unequal && slices.ContainsFunc(pairs, func(p pair[*call]) bool { return p.a.index != p.b.index })
 }
 

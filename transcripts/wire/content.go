@@ -126,6 +126,15 @@ func mediaSource(raw string) string {
 		"file.file_data", "file.file_id", "file_data", "file_url", "file_id")
 }
 
+// Source returns a media item's data, in whichever way its API wraps that, or else its address or id.
+func (i Item) Source() string {
+	source := mediaSource(i.Raw)
+	if _, data, ok := strings.Cut(source, ";base64,"); ok {
+		return data
+	}
+	return source
+}
+
 // mediaLabel describes an image, a sound or a file in a few words.
 func mediaLabel(object gjson.Result, kind string) string {
 	const longest = 80

@@ -210,6 +210,8 @@ func facts(t *transcripts.Transcript, r *transcripts.Round) string {
 		}
 	}
 	switch {
+	case r.N > 1 && r.Request != nil && !r.Fork && r.Request.Equal(t.Rounds[r.N-2].Request):
+		add(true, fmt.Sprintf("same request as round %d", r.N-1))
 	case r.Parent == nil:
 		add(r.N > 1, "new conversation")
 	case r.Fork:

@@ -1,0 +1,149 @@
+package diff
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+func TestSameText(t *testing.T) {
+	for _, test := range []struct {
+		a, b string
+		same bool
+	}{
+		{`{"a":1,"b":[2,"\u00e9"]}`, ` {"b": [2, "é"], "a": 1}`, true},
+		{`[1.50, 100, -0, 0.001]`, `[15e-1, 1E+2, 0.0, 1e-3]`, true},
+		{`1e999999999999999999999`, `10e999999999999999999998`, true},
+		{`9007199254740992`, `9007199254740993`, false},
+		{`0.1`, `0.10000000000000001`, false},
+		{`1`, `-1`, false},
+		{`"1"`, `1`, false},
+		{`{"a":null}`, `{}`, false},
+		{`[]`, `[null]`, false},
+		{`[1,2]`, `[2,1]`, false},
+		{`{"a":1,"a":2}`, `{"a":1}`, false},
+		{`{"a":1`, `{"a": 1`, false},
+		{`warm`, `warm`, true},
+	} {
+		if SameText(test.a, test.b) != test.same || SameText(test.b, test.a) != test.same {
+			t.Errorf("SameText(%s, %s) is not %t", test.a, test.b, test.same)
+		}
+	}
+}
+
+// A talk builds one conversation in a transcript, with fresh ids.
+type talk struct {
+	run     *transcripts.Transcript
+	request *wire.Request
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func begin(run *transcripts.Transcript, api wire.API, start wire.Start) *talk {
+	return &talk{run, must(wire.NewRequest(api, start))}
+}
+
+func (t *talk) gets(reply *wire.Reply) *transcripts.Round {
+	r := &transcripts.Round{API: t.request.API, Request: t.request, Reply: reply}
+	t.run.Add(r)
+	return r
+}
+
+// calls has the model call f, and answers it.
+func (t *talk) calls(arguments, result string) *talk {
+	reply := must(wire.NewReply(t.request.API, wire.Draft{Stream: t.request.Stream, Calls: []wire.Call{{Name: "f", Arguments: arguments}}}))
+	t.gets(reply)
+	t.request = must(must(t.request.Append(must(reply.Turn())...)).AddResult(reply.Calls[0], result, false))
+	return t
+}
+
+func (t *talk) says(text string) *transcripts.Round {
+	return t.gets(must(wire.NewReply(t.request.API, wire.Draft{Text: text, Stream: t.request.Stream})))
+}
+
+func expect(t *testing.T, differences []Difference, want ...string) {
+	t.Helper()
+	var got []string
+	for _, d := range differences {
+		got = append(got, fmt.Sprintf("%d %s %s: %s | %s", d.Round, d.Part, d.Path, d.A, d.B))
+	}
+	if strings.Join(got, "\n") != strings.Join(want, "\n") {
+		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+func TestTheWireIsNoDifference(t *testing.T) {
+	for _, api := range []wire.API{wire.Chat, wire.Responses, wire.Anthropic} {
+		var a, b transcripts.Transcript
+		begin(&a, wire.Chat, wire.Start{System: "S", Prompt: "P"}).calls(`{"x":1,"y":2}`, `{"n":1}`).says("Done.")
+		begin(&b, api, wire.Start{System: "S", Prompt: "P", Stream: true}).calls(`{"y":2,"x":1}`, `{"n": 1.0}`).says("Done.")
+		expect(t, Transcripts(&a, &b))
+	}
+}
+
+func TestDifferencesComeInOrderAndOnce(t *testing.T) {
+	start := func(text string) wire.Start {
+		tool, _ := wire.ReadTool(fmt.Sprintf(`{"name":"f","description":%q}`, text))
+		s := wire.Start{System: text, Prompt: text}
+		s.Tools = append(s.Tools, tool)
+		return s
+	}
+	var a, b transcripts.Transcript
+	begin(&a, wire.Chat, start("A")).calls(`{"x":[1]}`, "").says("Done.")
+	begin(&b, wire.Chat, start("B")).calls(`{"x":[2]}`, "ok").calls(`{}`, "").says("Done.")
+	expect(t, Transcripts(&a, &b),
+		"1 system : A | B", "1 prompt : A | B", "1 tools f.description: A | B",
+		"1 arguments f.x[0]: 1 | 2", "1 result f: (empty) | ok",
+		"2 text : Done. | ", "2 calls :  | f {}", "3 round :  | Done.")
+}
+
+func TestARetryShiftsNothing(t *testing.T) {
+	var a, b transcripts.Transcript
+	begin(&a, wire.Chat, wire.Start{Prompt: "P"}).calls("{}", "1").says("Done.")
+	retried := begin(&b, wire.Chat, wire.Start{Prompt: "P"})
+	retried.gets(wire.NewError(wire.Chat, 429, "Slow down."))
+	retried.calls("{}", "1").says("Done.")
+	expect(t, Transcripts(&a, &b), "1 round :  | an error, with status 429")
+}
+
+func TestParallelConversationsInAnyOrder(t *testing.T) {
+	var a, b transcripts.Transcript
+	begin(&a, wire.Chat, wire.Start{Prompt: "One"}).calls("{}", "1").says("1.")
+	begin(&a, wire.Chat, wire.Start{Prompt: "Two"}).calls("{}", "2").says("2.")
+	two := begin(&b, wire.Chat, wire.Start{Prompt: "Two"}).calls("{}", "2")
+	begin(&b, wire.Chat, wire.Start{Prompt: "One"}).calls("{}", "1").says("1.")
+	two.says("2.")
+	expect(t, Transcripts(&a, &b))
+}
+
+func TestBranches(t *testing.T) {
+	var run transcripts.Transcript
+	talk := begin(&run, wire.Chat, wire.Start{Prompt: "P"}).calls("{}", "21")
+	first := talk.says("Warm.")
+	talk.request = must(talk.request.WithResult(wire.Ref{Message: 2}, "4", false))
+	second := talk.says("Cold.")
+	root := run.Rounds[0]
+	expect(t, Branches([]*transcripts.Round{root, first}, []*transcripts.Round{root, second}), "1 result f: 21 | 4", "2 text : Warm. | Cold.")
+	expect(t, Branches([]*transcripts.Round{first}, []*transcripts.Round{second}), "2 history result: 21 | 4", "2 text : Warm. | Cold.")
+}
+
+func TestImagesOfOneSizeDiffer(t *testing.T) {
+	showing := func(data string) *transcripts.Transcript {
+		var run transcripts.Transcript
+		body := `{"messages":[{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,` + data + `"}}]}]}`
+		run.Add(&transcripts.Round{API: wire.Chat, Request: wire.ReadRequest(wire.Chat, []byte(body))})
+		return &run
+	}
+	expect(t, Transcripts(showing("AAAA"), showing("AAAA")))
+	if differences := Transcripts(showing("AAAA"), showing("BBBB")); len(differences) != 1 || differences[0].Part != "prompt" {
+		t.Errorf("got %v", differences)
+	}
+}

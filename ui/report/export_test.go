@@ -1,0 +1,193 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/convert"
+	"toolstep/transcripts/diff"
+	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
+)
+
+// hostile would act on a terminal, a shell, a Markdown renderer or a browser.
+const hostile = "\x1b]0;x\a\u009b\u202e\r' $(exit 1) `exit 1` \\n %s\n```\n<script>alert(1)</script> ![x](y)"
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// filledWith returns a run that has text in every place, and ends on a result that was never sent.
+func filledWith(api wire.API, text string) *transcripts.Transcript {
+	start := wire.Start{Model: text, System: text, Prompt: text, Tools: []tools.Tool{{Name: text, Description: text}}}
+	call := wire.Call{ID: text, Name: text, Arguments: `{"a":` + string(must(json.Marshal(text))) + `,"a":1}`}
+	t := &transcripts.Transcript{Title: text + "\xff"}
+	request := must(wire.NewRequest(api, start))
+	t.Add(&transcripts.Round{API: api, Request: request, Reply: wire.ReadReply(api, 502, text+"\xff")})
+	t.Add(&transcripts.Round{
+		API: api, Request: request, Edits: []string{text},
+		Reply:    must(wire.NewReply(api, wire.Draft{Text: text, Calls: []wire.Call{call}})),
+		Outcomes: []transcripts.Outcome{{How: transcripts.Ran, Content: text}},
+	})
+	return t
+}
+
+func written(t *testing.T, write func(io.Writer) error) string {
+	t.Helper()
+	var out strings.Builder
+	if err := write(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func exported(t *testing.T, run *transcripts.Transcript, format string) string {
+	t.Helper()
+	return written(t, func(w io.Writer) error { return must(FormatNamed(format)).Write(w, run, run.Rounds) })
+}
+
+// everyOutput returns all that can be written of a run, by name.
+func everyOutput(t *testing.T, run *transcripts.Transcript) map[string]string {
+	t.Setenv("NO_COLOR", "1")
+	checked := []Checked{{File: run.Title, Findings: lint.Check(run, "")}}
+	differences := diff.Transcripts(run, filledWith(wire.Chat, "other"))
+	outputs := map[string]string{}
+	for name, write := range map[string]func(io.Writer) error{
+		"show":         func(w io.Writer) error { return Show(w, run, run.Rounds, true) },
+		"show --json":  func(w io.Writer) error { return ShowJSON(w, run, run.Rounds) },
+		"check":        func(w io.Writer) error { return Check(w, checked) },
+		"check --json": func(w io.Writer) error { return CheckJSON(w, checked) },
+		"diff":         func(w io.Writer) error { return Diff(w, hostile, "b", differences) },
+		"diff --json":  func(w io.Writer) error { return DiffJSON(w, differences) },
+		"list":         func(w io.Writer) error { return List(w, []transcripts.Entry{{Title: run.Title, Path: run.Title}}) },
+	} {
+		outputs[name] = written(t, write)
+	}
+	for _, name := range FormatNames() {
+		outputs[name] = exported(t, run, name)
+	}
+	return outputs
+}
+
+func TestNoOutputHoldsAControlCharacter(t *testing.T) {
+	for name, output := range everyOutput(t, filledWith(wire.Chat, hostile)) {
+		if Visible(output) != output {
+			t.Errorf("%s holds one:\n%q", name, output)
+		}
+	}
+}
+
+func TestPeopleGetNoPagesOfBase64(t *testing.T) {
+	outputs := everyOutput(t, filledWith(wire.Chat, "data:image/png;base64,"+strings.Repeat("aGk+", 500)))
+	for _, name := range []string{"show", "diff", "markdown", "html"} {
+		if strings.Count(outputs[name], "aGk") > 200 || !strings.Contains(outputs[name], "base64, 2.0 KB") {
+			t.Errorf("%s:\n%s", name, outputs[name])
+		}
+	}
+}
+
+func TestShowCutsLongTextsShort(t *testing.T) {
+	run := filledWith(wire.Chat, "ok")
+	run.Rounds[1].Outcomes[0].Content = strings.Repeat("a line\n", 1000) + "the end"
+	for _, full := range []bool{false, true} {
+		shown := written(t, func(w io.Writer) error { return Show(w, run, run.Rounds, full) })
+		if strings.Contains(shown, "the end") != full || strings.Contains(shown, "6.9 KB more") == full {
+			t.Errorf("with full %t:\n%s", full, shown)
+		}
+	}
+}
+
+func TestHTMLIsInertAndHasFourPanes(t *testing.T) {
+	page := exported(t, filledWith(wire.Chat, hostile), "html")
+	for _, banned := range []string{"<script", " src=", "<link", "url("} {
+		if strings.Contains(page, banned) {
+			t.Errorf("the page holds %s", banned)
+		}
+	}
+	for _, pane := range []string{"Request", "Tool calls", "Tool results", "Final text"} {
+		if n := strings.Count(page, "<h3>"+pane+"</h3>"); n != 2 {
+			t.Errorf("%d panes titled %s in 2 rounds", n, pane)
+		}
+	}
+}
+
+func TestMarkdownKeepsTextInItsFences(t *testing.T) {
+	fence := ""
+	for line := range strings.SplitSeq(exported(t, filledWith(wire.Chat, hostile), "markdown"), "\n") {
+		switch {
+		case fence != "":
+			if strings.HasPrefix(line, fence) {
+				fence = ""
+			}
+		case strings.HasPrefix(line, "```"):
+			fence = strings.TrimRight(line, "jsontext")
+		case strings.Contains(line, "<"), strings.Contains(line, "!["):
+			t.Errorf("markup outside a fence: %s", line)
+		}
+	}
+	if fence != "" {
+		t.Error("a fence is left open")
+	}
+}
+
+func TestExportsOpenAgain(t *testing.T) {
+	for _, api := range []wire.API{wire.Chat, wire.Responses, wire.Anthropic} {
+		run := filledWith(api, hostile)
+		for _, format := range []string{"har", "messages"} {
+			again := must(convert.Open("-", strings.NewReader(exported(t, run, format))))
+			r := again.Rounds[len(again.Rounds)-2] // the last carries the result
+			answers := again.Answers(r)
+			if r.API != api || r.Request.System != hostile || r.Reply.Text != hostile || len(answers) != 1 || answers[0].Content != hostile {
+				t.Errorf("%s of %s reads back as %+v with %+v", format, api.Name(), r.Reply, answers)
+			}
+			if format == "har" && again.Rounds[0].Reply.Body != hostile+"\xff" {
+				t.Errorf("the error's body became %q", again.Rounds[0].Reply.Body)
+			}
+		}
+	}
+}
+
+func TestCurlSendsTheSameBytes(t *testing.T) {
+	if _, err := exec.LookPath("curl"); err != nil || runtime.GOOS == "windows" {
+		t.Skip("needs curl and a POSIX shell")
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := must(io.ReadAll(r.Body))
+		io.WriteString(w, r.Header.Get("X-Api-Key")+" "+r.URL.RawQuery+" "+string(body))
+	}))
+	defer server.Close()
+	for _, body := range []string{`{"a":"it's \n $HOME"}`, hostile + "\t\x00\xff7\\c", strings.Repeat("large ", 50_000)} {
+		run := &transcripts.Transcript{}
+		run.Add(&transcripts.Round{API: wire.Anthropic, URL: server.URL + "/?q='$(x)[1]&key=secret", Request: wire.ReadRequest(wire.Anthropic, []byte(body))})
+		shell := exec.Command("sh")
+		shell.Stdin, shell.Env = strings.NewReader(exported(t, run, "curl")), append(os.Environ(), "API_KEY=k", "no_proxy=*")
+		if got, err := shell.Output(); err != nil || string(got) != "k q='$(x)[1]&key=k "+body {
+			t.Errorf("the server got %.200q (%v)", got, err)
+		}
+	}
+}
+
+func TestCurlNamesOnlyTheKeyOfItsHost(t *testing.T) {
+	for address, variable := range map[string]string{
+		"": "OPENAI_API_KEY", "https://api.mistral.ai/v1": "MISTRAL_API_KEY",
+		"https://x.openai.azure.com/v1": "API_KEY", "https://api.openai.com.invalid/v1": "API_KEY",
+	} {
+		run := filledWith(wire.Chat, "ok")
+		run.Rounds[1].URL = address
+		if command := exported(t, run, "curl"); !strings.Contains(command, `"$`+variable+`"`) {
+			t.Errorf("no $%s in %s", variable, command)
+		}
+	}
+}
