@@ -2,6 +2,10 @@
 //
 //     npm install
 //     toolstep attach -- node agent.mjs
+//
+// With no key, on replies recorded from the demos' scripted model:
+//
+//     toolstep replay weather.jsonl -- node agent.mjs
 
 import OpenAI from "openai";
 

@@ -2,6 +2,10 @@
 
     pip install openai
     toolstep attach -- python textbook.py
+
+With no key, on replies recorded from the demos' scripted model:
+
+    toolstep replay weather.jsonl -- python textbook.py
 """
 
 import json
