@@ -5,7 +5,7 @@ import "testing"
 func TestNearest(t *testing.T) {
 	known := []string{"model", "base_url", "tools", "get_weather", "get_feather"}
 	for name, want := range map[string]string{
-		"modle": "model", "baseURL": "base_url", "tool": "tools", "get-wether": "get_weather",
+		"mdoel": "model", "baseURL": "base_url", "tool": "tools", "get-wether": "get_weather",
 		"get_feather": "get_feather", "top": "", "temperature": "", "": "",
 	} {
 		if got := Nearest(name, known); got != want {

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 )
@@ -33,7 +32,7 @@ func (t timedOut) Error() string {
 	return fmt.Sprintf("the tool timed out after %v and was stopped", time.Duration(t))
 }
 
-func (timedOut) Is(target error) bool { return errors.Is(context.DeadlineExceeded, target) }
+func (timedOut) Unwrap() error { return context.DeadlineExceeded }
 
 // Fixed returns a Runner that always gives the same result.
 func Fixed(result string) Runner { return fixed(result) }

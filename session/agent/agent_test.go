@@ -113,7 +113,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 	const tool = "model: m\ntools:\n  - name: a\n"
 	for text, want := range map[string]string{
 		"":                               `1:1: the file is empty`,
-		"modle: m":                       `1:1: unknown key "modle": did you mean "model"?`,
+		"mdoel: m":                       `1:1: unknown key "mdoel": did you mean "model"?`,
 		"model: m\nbaseURL: x":           `2:1: unknown key "baseURL": did you mean "base_url"?`,
 		"model: m\ninstructions: x":      `2:1: unknown key "instructions": did you mean "system"?`,
 		"model: m\ncolour: x":            `2:1: unknown key "colour": check its indentation, or use one of model, system`,
@@ -127,7 +127,10 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"model: m\nmax_rounds: 0":        `2:13: max_rounds must be a whole number`,
 		"model: [m]":                     `1:8: model must be text`,
 		"model: m\nprompt: Note: this":   `2:13: not valid YAML: mapping values are not allowed in this context: check the indentation, and put text`,
-		"model: m\ntools:\n\t- name: a":  `3:1: not valid YAML`,
+		"model: m\ntools:\n\t- name: a":  `3:1: YAML cannot be indented with tabs`,
+		"```yaml\nmodel: m\n```":         `1:1: this is a Markdown code fence`,
+		"model:\u00a0m\nprompt: Hi":      `1:7: this is a no-break space`,
+		"params:\n\u00a0\u00a0seed: 1":   `2:1: this is a no-break space`,
 		"model: m\ntools:\n  name: a":    `3:3: tools must be a list`,
 		"model: m\ntools: [a]":           `2:9: a tool is written with keys and values`,
 		"model: m\n---\nmodel: n":        `2:1: a second YAML document`,
@@ -147,7 +150,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		tool + "  - name: a":                            `4:5: the tool "a" is declared twice`,
 
 		"tools: [{type: function, function: {name: a, command: x}}]":    `1:46: "command" goes beside "function"`,
-		"tools: [{type: function, function: {name: a, paramters: {}}}]": `1:46: unknown key "paramters"`,
+		"tools: [{type: function, function: {name: a, paramaeters: {}}}]": `1:46: unknown key "paramaeters"`,
 		"\n{\n\t\"tools\": [\n\t\t{\"name\": \"é\", \"reslt\": 1}]}":    `4:17: unknown key "reslt": did you mean "result"?`,
 		`{"messages": [], "base_ulr": "x"}`:                             `1:18: unknown key "base_ulr"`,
 	} {

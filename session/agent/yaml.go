@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -27,7 +26,7 @@ func (d *document) fromYAML(text string) {
 		if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			d.failYAML(err)
+			d.failYAML(text, err)
 			return
 		}
 		if len(doc.Content) == 0 || isImplicitNull(doc.Content[0]) {
@@ -47,31 +46,6 @@ func (d *document) fromYAML(text string) {
 	d.sources = map[int]source{}
 	c.value(root, "", 0)
 	d.json = string(c.out)
-}
-
-// yamlFixes pairs words in the parser's messages with what usually causes them.
-var yamlFixes = [][2]string{
-	{"mapping values are not allowed", `check the indentation, and put text that holds ": " in quotes`},
-	{"tab character", "indent with spaces"},
-	{"cannot start any token", "indent with spaces, and put text that starts with a symbol in quotes"},
-	{"escape", "put text that holds backslashes in single quotes"},
-	{"hexadecimal", "put text that holds backslashes in single quotes"},
-	{"unexpected end of stream", "close the quote"},
-	{"did not find expected", "check the indentation, brackets and quotes up to here"},
-}
-
-func (d *document) failYAML(err error) {
-	place, message := source{line: 1, column: 1}, err.Error()
-	if e, ok := errors.AsType[*yaml.LoadError](err); ok {
-		place, message = source{line: max(e.Mark.Line, 1), column: max(e.Mark.Column, 1)}, e.Message
-		if from := e.ContextMark.Line; from > 0 && from < place.line {
-			message += fmt.Sprintf(" (%s from line %d)", e.ContextMsg, from)
-		}
-	}
-	if i := slices.IndexFunc(yamlFixes, func(fix [2]string) bool { return strings.Contains(message, fix[0]) }); i >= 0 {
-		message += ": " + yamlFixes[i][1]
-	}
-	d.failAt(place, "not valid YAML: %s", message)
 }
 
 func sourceOf(n *yaml.Node) source { return source{n.Line, n.Column, n.Value} }
@@ -185,6 +159,8 @@ func (c *converter) members(n *yaml.Node, depth int) []member {
 		switch {
 		case m.key.Kind != yaml.ScalarNode:
 			c.failAt(sourceOf(m.key), "a key must be text: put a value that starts with { or [ in quotes")
+		case isPlain(m.key) && strings.HasPrefix(m.key.Value, "\u00a0"):
+			c.failAt(sourceOf(m.key), noBreakSpace)
 		case seen[m.key.Value]:
 			c.failAt(sourceOf(m.key), "%q is given twice: keep one", m.key.Value)
 		case n.Style&yaml.FlowStyle != 0 && isImplicitNull(m.value):

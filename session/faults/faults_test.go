@@ -27,13 +27,13 @@ func newReply(t testing.TB, api wire.API, stream bool, calls ...wire.Call) *wire
 	return r
 }
 
-func apply(t testing.TB, kind string, r *wire.Reply, call int, tool tools.Tool) (*wire.Reply, error) {
+func apply(t testing.TB, kind string, r *wire.Reply, tool tools.Tool) (*wire.Reply, error) {
 	t.Helper()
 	f, err := Named(kind)
 	if err != nil {
 		t.Fatal(err)
 	}
-	spoilt, err := f.Reply(r, call, tool)
+	spoilt, err := f.Reply(r, 0, tool)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func TestArgumentFaultsCauseWhatTheyName(t *testing.T) {
 			if f.On != OnText && f.On != OnValues {
 				continue
 			}
-			spoilt, err := apply(t, f.Kind, r, 0, forecast)
+			spoilt, err := apply(t, f.Kind, r, forecast)
 			if errors.Is(err, ErrNotApplicable) && r.API == wire.Anthropic && f.On == OnText &&
 				(!r.Stream && errors.Is(err, wire.ErrCannotCarry) || f.Kind == "empty") {
 				continue
@@ -78,7 +78,7 @@ func TestArgumentFaultsCauseWhatTheyName(t *testing.T) {
 			if problems := schema.Check(forecast.Schema, spoilt.Calls[0].Arguments); len(problems) != 1 || problems[0].Cause != causes[f.Kind] {
 				t.Errorf("%s: %.80s has the problems %+v", f.Kind, spoilt.Calls[0].Arguments, problems)
 			}
-			if again, _ := apply(t, f.Kind, r, 0, forecast); again.Body != spoilt.Body {
+			if again, _ := apply(t, f.Kind, r, forecast); again.Body != spoilt.Body {
 				t.Errorf("%s is not the same twice", f.Kind)
 			}
 			if spoilt.Calls[1] != r.Calls[1] || spoilt.Text != r.Text || spoilt.Finish != r.Finish {
@@ -102,7 +102,7 @@ func TestCallFaults(t *testing.T) {
 				return s.CutOff() && len(s.Calls) == 1 && (s.Calls[0].Arguments == forecastArguments) == whole
 			},
 		} {
-			spoilt, err := apply(t, kind, r, 0, forecast)
+			spoilt, err := apply(t, kind, r, forecast)
 			if kind == "stop-with-calls" && r.API == wire.Responses { // it has no finish reason
 				if !errors.Is(err, ErrNotApplicable) {
 					t.Errorf("%s: got %v", kind, err)
@@ -132,7 +132,7 @@ func TestSpoiltArguments(t *testing.T) {
 		{"null-value", nested, `{"stops":[{"a.b":1}]}`, `{"stops":[null]}`},
 	} {
 		r := newReply(t, wire.Chat, false, wire.Call{Name: "f", Arguments: c.arguments})
-		if spoilt, err := apply(t, c.kind, r, 0, tools.Tool{Schema: c.schema}); err != nil {
+		if spoilt, err := apply(t, c.kind, r, tools.Tool{Schema: c.schema}); err != nil {
 			t.Errorf("%s on %s: %v", c.kind, c.arguments, err)
 		} else if got := spoilt.Calls[0].Arguments; got != c.want {
 			t.Errorf("%s on %s: got %s, want %s", c.kind, c.arguments, got, c.want)

@@ -8,7 +8,7 @@ import (
 	"toolstep/tools"
 )
 
-// Every provider accepts a name of up to maxName characters with none refused.
+// Every provider accepts a name of up to maxName characters of which refused matches none.
 const maxName = 64
 
 var refused = regexp.MustCompile(`[^A-Za-z0-9_-]+`)

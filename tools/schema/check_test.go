@@ -44,6 +44,7 @@ func TestMismatchMessages(t *testing.T) {
 		{`{"type":"integer","maximum":1e9999999}`, `-1e9999999`, ``},
 		{`{"exclusiveMinimum":0}`, `1e-9999999`, ``},
 		{`{"minimum":0,"exclusiveMinimum":true}`, `0`, `"x" must be more than 0, but is 0.`},
+		{`{"maxLength":18446744073709551615}`, `"a"`, ``},
 		{`{"maxLength":1}`, `"éé"`, `"x" must have at most 1 character, but has 2.`},
 		{`{"pattern":"^(?!-)\\w+$"}`, `"a"`, ``},
 		{`{"pattern":"^(?!-).+$"}`, `"-a"`, `"x" must match the pattern ^(?!-).+$, but is "-a".`},

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 
@@ -35,6 +37,7 @@ func normalize(root any) *jsonschema.Draft {
 			s["format"] = stepFormat
 		}
 		anchorID(s)
+		dropVastLimits(s)
 		exclusiveBound(s, "exclusiveMinimum", "minimum")
 		exclusiveBound(s, "exclusiveMaximum", "maximum")
 		if s["nullable"] == true {
@@ -72,6 +75,17 @@ func anchorID(s object) {
 		delete(s, "$id")
 		if anchor != "" && !strings.Contains(anchor, "/") {
 			s["$anchor"] = anchor
+		}
+	}
+}
+
+// dropVastLimits removes the limits that no arguments can reach, which would
+// overflow in the validator.
+func dropVastLimits(s object) {
+	for _, keyword := range []string{"maxLength", "maxItems", "maxProperties", "maxContains"} {
+		limit, _ := s[keyword].(json.Number)
+		if f, _ := limit.Float64(); f > math.MaxInt32 {
+			delete(s, keyword)
 		}
 	}
 }

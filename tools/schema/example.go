@@ -85,7 +85,9 @@ func (m *maker) value(s Shape, key string, nth, depth int) (string, bool) {
 	case "null":
 		return "null", true
 	}
-	return quote(exampleString(s, key, nth+m.choice)), true
+	text := exampleString(s, key, nth+m.choice)
+	m.budget -= len(text) / 500 // keeps the whole to about a megabyte
+	return quote(text), true
 }
 
 // given returns the values that a schema itself offers. Examples and defaults
@@ -141,7 +143,7 @@ func (m *maker) array(s Shape, key string, depth int) (string, bool) {
 		count = max(count, 1)
 	}
 	if most := s.Get("maxItems"); most.Exists() {
-		count = min(count, int(most.Int()))
+		count = int(min(float64(count), most.Float()))
 	}
 	var items []string
 	for i := range count {

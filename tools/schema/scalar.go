@@ -75,7 +75,7 @@ var formats = map[string]string{
 func exampleString(s Shape, key string, nth int) string {
 	least, most := int(min(s.Get("minLength").Int(), maxExampleLen)), maxExampleLen
 	if limit := s.Get("maxLength"); limit.Exists() {
-		most = int(min(max(limit.Int(), 0), maxExampleLen))
+		most = int(min(max(limit.Float(), 0), maxExampleLen))
 	}
 	text := "example"
 	if format := cmp.Or(formats[s.Get("format").Str], formats[strings.ToLower(key)]); format != "" {

@@ -137,21 +137,22 @@ type resolver struct {
 	choose func([]gjson.Result) []gjson.Result // among the alternatives of anyOf or oneOf
 }
 
-func (r *resolver) resolve(schemas ...gjson.Result) Shape {
-	var shape Shape
+func (r *resolver) resolve(schemas ...gjson.Result) Shape { return r.add(nil, schemas...) }
+
+// add takes each schema once, which ends a cycle of references.
+func (r *resolver) add(shape Shape, schemas ...gjson.Result) Shape {
 	for _, s := range schemas {
-		if !s.IsObject() {
+		if !s.IsObject() || slices.ContainsFunc(shape, func(known gjson.Result) bool { return known.Raw == s.Raw }) {
 			continue
 		}
 		if r.budget--; r.budget < 0 {
 			break
 		}
-		shape = append(shape, s)
-		shape = append(shape, r.resolve(follow(r.root, s.Get("$ref").Str))...)
-		shape = append(shape, r.resolve(s.Get("allOf").Array()...)...)
+		shape = r.add(append(shape, s), follow(r.root, s.Get("$ref").Str))
+		shape = r.add(shape, s.Get("allOf").Array()...)
 		for _, keyword := range []string{"anyOf", "oneOf"} {
 			if alternatives := s.Get(keyword).Array(); len(alternatives) > 0 {
-				shape = append(shape, r.resolve(r.choose(alternatives)...)...)
+				shape = r.add(shape, r.choose(alternatives)...)
 			}
 		}
 	}
