@@ -149,10 +149,10 @@ func TestMistakesGetOneLine(t *testing.T) {
 		tool + "    type: shell\n    command: x":        `4:11: a tool that toolstep runs has the type "function"`,
 		tool + "  - name: a":                            `4:5: the tool "a" is declared twice`,
 
-		"tools: [{type: function, function: {name: a, command: x}}]":    `1:46: "command" goes beside "function"`,
+		"tools: [{type: function, function: {name: a, command: x}}]":      `1:46: "command" goes beside "function"`,
 		"tools: [{type: function, function: {name: a, paramaeters: {}}}]": `1:46: unknown key "paramaeters"`,
-		"\n{\n\t\"tools\": [\n\t\t{\"name\": \"é\", \"reslt\": 1}]}":    `4:17: unknown key "reslt": did you mean "result"?`,
-		`{"messages": [], "base_ulr": "x"}`:                             `1:18: unknown key "base_ulr"`,
+		"\n{\n\t\"tools\": [\n\t\t{\"name\": \"é\", \"reslt\": 1}]}":      `4:17: unknown key "reslt": did you mean "result"?`,
+		`{"messages": [], "base_ulr": "x"}`:                               `1:18: unknown key "base_ulr"`,
 	} {
 		path := write(t, "agent.yaml", text)
 		if _, err := Load(path, Overrides{}); err == nil || !strings.HasPrefix(err.Error(), path+":"+want) || strings.ContainsAny(err.Error(), "\n") {

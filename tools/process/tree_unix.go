@@ -35,14 +35,27 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	return &tree{leader: cmd.Process.Pid, started: startTime(cmd.Process.Pid), mark: mark}, nil
 }
 
-// kill ignores errors, which mean that a process has already gone.
+// maxSweeps bounds the search for processes that multiply as they are stopped.
+const maxSweeps = 100
+
+// kill stops every member before it kills any, and looks again until it finds
+// no new one: a running process could start another after it was listed. Errors
+// mean that a process has already gone.
 func (t *tree) kill() {
-	// Stopping the group first keeps its children from being orphaned or
-	// multiplying while they are listed.
 	_ = syscall.Kill(-t.leader, syscall.SIGSTOP)
-	members := t.members()
+	stopped := map[int]bool{}
+	for range maxSweeps {
+		known := len(stopped)
+		for _, pid := range t.members() {
+			_ = syscall.Kill(pid, syscall.SIGSTOP)
+			stopped[pid] = true
+		}
+		if len(stopped) == known {
+			break
+		}
+	}
 	_ = syscall.Kill(-t.leader, syscall.SIGKILL)
-	for _, pid := range members {
+	for pid := range stopped {
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
 }
