@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -68,6 +69,7 @@ its code. With no command, wait for an app that you start in another terminal.`,
 			return err
 		},
 	}
+	cmd.Flags().SetInterspersed(false) // the flags of a command with no -- before it are not toolstep's
 	flags.declare(cmd)
 	live.declare(cmd)
 	return cmd
@@ -84,6 +86,23 @@ func commandTitle(command []string) string {
 	return strings.Join(words, " ")
 }
 
+// findProgram says why a command, if there is one, cannot be run.
+func findProgram(command []string) error {
+	if len(command) == 0 {
+		return nil
+	}
+	_, err := exec.LookPath(command[0])
+	switch {
+	case err == nil:
+		return nil
+	case strings.Contains(command[0], "="):
+		return errors.New("a variable goes before toolstep, as in: NAME=value toolstep attach -- COMMAND")
+	case strings.Contains(command[0], " "):
+		return fmt.Errorf("there is no program named %q; write the command with no quotes around it", command[0])
+	}
+	return fmt.Errorf("cannot run %s: %w", command[0], errors.Unwrap(err))
+}
+
 // An attachment is a debugger with an app, or any number of them, as its client.
 type attachment struct {
 	cmd     *cobra.Command
@@ -93,9 +112,10 @@ type attachment struct {
 	label   string
 	afresh  func() // called before the app is run again
 
-	d      *session.Debugger
-	server *proxy.Server
-	app    *app.App
+	d         *session.Debugger
+	server    *proxy.Server
+	app       *app.App
+	interrupt context.CancelFunc // ends the app's latest run
 }
 
 // run serves until the app ends or, on the screen or with no command, until the
@@ -109,10 +129,8 @@ func (a *attachment) run(options session.Options, record func(*session.Debugger)
 		return 0, err
 	}
 	defer a.server.Close()
-	if len(a.command) > 0 {
-		if _, err := exec.LookPath(a.command[0]); err != nil {
-			return 0, err
-		}
+	if err := findProgram(a.command); err != nil {
+		return 0, err
 	}
 	if err := record(a.d); err != nil {
 		return 0, err
@@ -150,67 +168,58 @@ func (a *attachment) listen(ctx context.Context, screen tui.Config) error {
 	return err
 }
 
-func (a *attachment) launch(ctx context.Context, screen tui.Config) (int, error) {
-	a.app = &app.App{Args: a.command, Env: a.env, Changed: a.d.Touch}
-	if !a.d.Attended() {
+func (a *attachment) launch(ctx context.Context, screen tui.Config) (code int, err error) {
+	a.app = &app.App{Args: a.command, Env: a.env}
+	if a.d.Attended() {
+		a.app.Changed = a.d.Touch
+	} else {
 		a.app.Stdin, a.app.Stdout, a.app.Stderr = a.cmd.InOrStdin(), a.cmd.OutOrStdout(), a.cmd.ErrOrStderr()
-		a.app.Changed = nil
 	}
 	defer a.app.Stop()
-	if err := a.start(ctx); err != nil {
-		_ = a.d.Close() // nothing has been written
-		return 0, err
+	ended, err := a.start(ctx)
+	if err != nil {
+		return 0, errors.Join(err, a.d.Close())
 	}
 	screen.App = a.app
 	screen.Rerun = func() error {
-		a.app.Stop()
+		a.interrupt()
+		a.app.Wait()
 		if a.d.Abandon(); a.afresh != nil {
 			a.afresh()
 		}
-		return a.start(ctx)
+		_, err := a.start(ctx)
+		return err
 	}
-	code := 0
-	err := drive(ctx, a.cmd, screen, func(ctx context.Context) error {
-		if a.d.Attended() {
-			<-ctx.Done()
-		} else {
-			a.awaitApp(ctx)
+	if a.d.Attended() {
+		ended = nil // the screen outlasts the app
+	}
+	err = drive(ctx, a.cmd, screen, func(ctx context.Context) error {
+		select {
+		case <-ctx.Done():
+		case <-ended:
 		}
-		if state := a.app.State(); !state.Running {
-			code = state.Code
-		}
+		code = a.app.State().Code
 		return nil
 	})
 	return code, err
 }
 
-func (a *attachment) start(ctx context.Context) error {
-	rounds := a.d.Status().Rounds
+const noRequest = "the app ended without one request to a model. Usually an address is fixed in its code, " +
+	"where OPENAI_BASE_URL and ANTHROPIC_BASE_URL cannot move it, or it uses an API that toolstep does not read, such as Ollama's own."
+
+// start runs the app once, and explains a run that ends by itself having added no round.
+func (a *attachment) start(ctx context.Context) (ended <-chan struct{}, err error) {
+	ctx, a.interrupt = context.WithCancel(ctx)
+	before := a.d.Status().Rounds
 	if err := a.app.Start(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	if a.d.Attended() {
-		runs := a.app.State().Runs
-		go func() {
-			if a.app.Wait(); a.app.State().Runs == runs {
-				a.checkRequests(rounds)
-			}
-		}()
-	}
-	return nil
-}
-
-func (a *attachment) awaitApp(ctx context.Context) {
-	defer context.AfterFunc(ctx, a.app.Stop)()
-	if a.app.Wait(); ctx.Err() == nil {
-		a.checkRequests(0)
-	}
-}
-
-// checkRequests explains a run of the app that added no round to those before it.
-func (a *attachment) checkRequests(before int) {
-	if a.d.Status().Rounds == before {
-		a.d.Tell(session.Event{Kind: session.Warning, Text: "the app ended without one request to a model. Usually an address is fixed in its code, " +
-			"where OPENAI_BASE_URL and ANTHROPIC_BASE_URL cannot move it, or it uses an API that toolstep does not read, such as Ollama's own."})
-	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if a.app.Wait(); ctx.Err() == nil && a.d.Status().Rounds == before {
+			a.d.Tell(session.Event{Kind: session.Warning, Text: noRequest})
+		}
+	}()
+	return done, nil
 }

@@ -93,7 +93,9 @@ func fits(want, got reflect.Value) bool {
 func checkFindings(t *testing.T, file string, want expectation) {
 	stdout, _, code := inProcess("", "check", "--json", "--provider", want.Provider, file)
 	found := map[string][]string{}
-	for _, f := range decoded[struct{ Findings []struct{ Rule, Severity string } }](t, stdout).Findings {
+	for _, f := range decoded[struct {
+		Findings []struct{ Rule, Severity string }
+	}](t, stdout).Findings {
 		found[f.Severity] = append(found[f.Severity], f.Rule)
 		if slices.Contains(want.Absent, f.Rule) {
 			t.Errorf("false %s", f.Rule)

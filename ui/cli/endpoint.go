@@ -1,18 +1,24 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"os"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"toolstep/session/agent"
 	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
 )
 
 // endpointFlags name an endpoint and tools, over what an agent file says.
 type endpointFlags struct {
 	agent.Overrides
-	path string // of the agent file
+	path      string // of the agent file
+	maxRounds int    // 0 leaves it to the agent file
 }
 
 func (f *endpointFlags) declare(cmd *cobra.Command) {
@@ -25,9 +31,25 @@ func (f *endpointFlags) declare(cmd *cobra.Command) {
 	completeFlag(cmd, "api", []string{"chat", "responses", "anthropic"})
 }
 
-func (f *endpointFlags) declareTools(cmd *cobra.Command) {
+func (f *endpointFlags) declareStream(cmd *cobra.Command) {
+	cmd.Flags().BoolFunc("stream", "ask for streamed replies", func(text string) error {
+		stream, err := strconv.ParseBool(text)
+		f.Stream = &stream
+		return err
+	})
+}
+
+// declareLoop declares the flags of a command that runs the built-in loop.
+func (f *endpointFlags) declareLoop(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.ToolsFile, "tools", "", "a `FILE` that lists more tools")
 	cmd.Flags().StringArrayVar(&f.MCP, "mcp", nil, "take tools from an MCP server: its `COMMAND_OR_URL`")
+	usage := fmt.Sprintf("give up after `N` rounds with no final text (default %d)", agent.DefaultMaxRounds)
+	cmd.Flags().Func("max-rounds", usage, func(text string) (err error) {
+		if f.maxRounds, err = strconv.Atoi(text); err != nil || f.maxRounds < 1 {
+			return errors.New("it must be 1 or more")
+		}
+		return nil
+	})
 }
 
 func (f *endpointFlags) declareAgent(cmd *cobra.Command, use string) {
@@ -37,6 +59,45 @@ func (f *endpointFlags) declareAgent(cmd *cobra.Command, use string) {
 // named reports whether the user has named anything to send requests to.
 func (f *endpointFlags) named() bool {
 	return f.path+f.BaseURL+f.API+f.APIKeyEnv+f.Model != ""
+}
+
+// load reads the agent file, if there is one, and lays the flags over it.
+func (f *endpointFlags) load() (*agent.Agent, error) {
+	a, err := agent.Load(f.path, f.Overrides)
+	if err == nil {
+		a.MaxRounds = cmp.Or(f.maxRounds, a.MaxRounds)
+	}
+	return a, err
+}
+
+// resolve reads the flags for requests that were recorded in one API.
+func (f *endpointFlags) resolve(api wire.API, mask *transcripts.Mask) (*agent.Agent, agent.Endpoint, error) {
+	a, err := f.load()
+	if err != nil {
+		return nil, agent.Endpoint{}, err
+	}
+	if a.API != "" && a.API != api.Name() {
+		return nil, agent.Endpoint{}, fmt.Errorf("this round speaks the %s API and the endpoint speaks %s; name one for %s", api.Name(), a.API, api.Name())
+	}
+	a.API = api.Name()
+	endpoint, err := connect(a, mask)
+	return a, endpoint, err
+}
+
+// aim returns the endpoint that the flags name, and a recorded request as it goes there.
+func (f *endpointFlags) aim(request *wire.Request, mask *transcripts.Mask) (agent.Endpoint, *wire.Request, error) {
+	a, endpoint, err := f.resolve(request.API, mask)
+	switch {
+	case err != nil:
+	case a.Model == "" && request.Model == "":
+		err = errors.New("this round names no model; name one with --model")
+	case a.Model != "" && a.Model != request.Model:
+		request, err = request.WithModel(a.Model)
+	}
+	if err == nil && f.Stream != nil {
+		request, err = request.WithStream(*f.Stream)
+	}
+	return endpoint, request, err
 }
 
 // connect settles an agent's endpoint, and has mask hide its credentials.

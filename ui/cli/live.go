@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
 	"strings"
@@ -50,6 +50,9 @@ func (f *liveFlags) options(cmd *cobra.Command, title string) (o session.Options
 		Transcript: &transcripts.Transcript{Title: title, Command: cmd.Name()}, Mask: &transcripts.Mask{},
 		Attended: !f.headless, Stepping: !f.resume && len(f.breaks) == 0,
 	}
+	if err := f.checkOut(); err != nil {
+		return o, err
+	}
 	for _, spec := range f.breaks {
 		breakpoint, err := session.ParseBreakpoint(spec)
 		if err != nil {
@@ -71,6 +74,17 @@ func (f *liveFlags) options(cmd *cobra.Command, title string) (o session.Options
 		return o, err
 	}
 	return o, needScreen("add --headless to run with no screen")
+}
+
+// checkOut refuses a file that record would, before a server has been started for nothing.
+func (f *liveFlags) checkOut() error {
+	if f.out == "-" {
+		return errors.New("--out needs a file's name; standard output is for the final text")
+	}
+	if _, err := os.Lstat(f.out); err == nil && !f.force {
+		return fmt.Errorf("%s exists; name another file, or add --force to replace it", f.out)
+	}
+	return nil
 }
 
 func byTool(flag string, specs []string) (map[string]string, error) {
@@ -98,19 +112,19 @@ func needScreen(instead string) error {
 }
 
 // record opens the transcript's file. It comes last, so that a mistake found earlier replaces nothing.
-func (f *liveFlags) record(d *session.Debugger) error {
-	err := d.Record(f.out, f.force)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists; name another file, or add --force to replace it", f.out)
-	}
-	return err
-}
+func (f *liveFlags) record(d *session.Debugger) error { return d.Record(f.out, f.force) }
 
 // interruptible returns a context that a signal ends, with the exit code for that signal as its cause.
 func interruptible(parent context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	// A closed pipe must fail the write, and not end this process before its children.
+	pipes := make(chan os.Signal, 1)
+	signal.Notify(pipes, syscall.SIGPIPE)
 	go func() {
 		select {
 		case received := <-signals:
@@ -121,6 +135,7 @@ func interruptible(parent context.Context) (context.Context, func()) {
 	}()
 	return ctx, func() {
 		signal.Stop(signals)
+		signal.Stop(pipes)
 		cancel(nil)
 	}
 }
@@ -148,20 +163,23 @@ func drive(ctx context.Context, cmd *cobra.Command, screen tui.Config, work func
 	closeErr := d.Close()
 	viewErr = errors.Join(viewErr, tracer.flush())
 	for _, err := range d.Unapplied() {
-		complain(cmd.ErrOrStderr(), err.Error())
+		tell(cmd, d, err.Error())
 	}
 	if status := d.Status(); status.File != "" && status.Rounds > 0 && closeErr == nil {
-		complain(cmd.ErrOrStderr(), "recorded in "+status.File)
+		tell(cmd, d, "recorded in "+status.File)
 	}
-	if err := errors.Join(viewErr, closeErr); err != nil {
-		return err
+	err := cmp.Or(errors.Join(viewErr, closeErr), workErr)
+	if err == nil {
+		return context.Cause(ctx)
 	}
-	if failure, failed := errors.AsType[*loop.Failure](workErr); failed {
-		complain(cmd.ErrOrStderr(), d.Mask().Hide(failure.Error()))
+	tell(cmd, d, err.Error())
+	if _, failed := errors.AsType[*loop.Failure](err); failed {
 		return atFault
 	}
-	if workErr != nil {
-		return workErr
-	}
-	return context.Cause(ctx)
+	return unable
+}
+
+// tell is complain for a message that may quote a credential.
+func tell(cmd *cobra.Command, d *session.Debugger, message string) {
+	complain(cmd.ErrOrStderr(), d.Mask().Hide(message))
 }

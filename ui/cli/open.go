@@ -25,11 +25,14 @@ names is run or contacted. The flags name the endpoint and the tools for forks a
 	}
 	flags.declareAgent(cmd, "for its endpoint and its tools")
 	flags.declare(cmd)
-	flags.declareTools(cmd)
+	flags.declareLoop(cmd)
 	return cmd
 }
 
 func browse(cmd *cobra.Command, name string, flags endpointFlags) error {
+	if _, err := flags.load(); err != nil { // now, and not at the first fork
+		return err
+	}
 	t, err := openFile(cmd, name)
 	if err == nil {
 		err = needScreen("`toolstep show " + name + "` prints the file")

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -68,27 +68,21 @@ func (f *replayFlags) run(cmd *cobra.Command, name string, command []string) err
 	if err != nil {
 		return err
 	}
-	if name == "last" {
-		name, _ = transcripts.Last() // it has just been opened
+	switch {
+	case isInput(f.live.out, name):
+		return fmt.Errorf("--out names %s, which is being replayed and is never changed; name another file", f.live.out)
+	case !slices.ContainsFunc(recording.Rounds, func(r *transcripts.Round) bool { return r.Reply != nil }):
+		return fmt.Errorf("%s holds no reply to replay", name)
 	}
 	options, err := f.live.options(cmd, cmp.Or(recording.Title, filepath.Base(name)))
 	if err != nil {
 		return err
-	}
-	if sameFile(name, f.live.out) {
-		return fmt.Errorf("--out names %s, which is being replayed and is never changed; name another file", name)
 	}
 	options.Source, options.RecordChanges = transcripts.Recorded, true
 	if asModel {
 		return f.asModel(cmd, recording, options, command)
 	}
 	return f.byItself(cmd, recording, options)
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // record opens a file at once only where a replay may hold something new; otherwise the first change does.
@@ -111,7 +105,7 @@ func (f *replayFlags) byItself(cmd *cobra.Command, recording *transcripts.Transc
 		endpoint, _ := connect(a, options.Mask) // only to keep its key from the tools: a replay needs none
 		toolset, err := a.Start(ctx, endpoint.Secrets...)
 		if err != nil {
-			return err
+			return cmp.Or(context.Cause(ctx), err)
 		}
 		defer toolset.Close()
 		replay.Tools = toolset.Bindings
@@ -130,8 +124,8 @@ func (f *replayFlags) byItself(cmd *cobra.Command, recording *transcripts.Transc
 	if err != nil {
 		return err
 	}
-	if printFinal(cmd, d, text); len(replay.Differences) == 0 {
-		return nil
+	if err := printFinal(cmd, d, text); err != nil || len(replay.Differences) == 0 {
+		return err
 	}
 	return replayFailed(cmd, d, replay.Differences, report.Count(len(replay.Differences), "result")+" not as recorded")
 }
@@ -140,20 +134,25 @@ func (f *replayFlags) byItself(cmd *cobra.Command, recording *transcripts.Transc
 func replayFailed(cmd *cobra.Command, d *session.Debugger, details []string, summary string) error {
 	if d.Attended() {
 		for _, detail := range details {
-			complain(cmd.ErrOrStderr(), d.Mask().Hide(detail))
+			tell(cmd, d, detail)
 		}
 	}
 	complain(cmd.ErrOrStderr(), "the replay failed: "+summary)
 	return atFault
 }
 
+// nowhere stands for the upstreams of a replay that has none. The environment's may well be the replay itself.
+var nowhere = proxy.Upstreams{OpenAI: "http://replay.invalid/v1", Anthropic: "http://replay.invalid"}
+
 func (f *replayFlags) asModel(cmd *cobra.Command, t *transcripts.Transcript, options session.Options, command []string) error {
-	a := &attachment{cmd: cmd, flags: f.proxy, command: command, env: proxy.PlaceholderKeys(), label: "replay"}
+	a := &attachment{cmd: cmd, flags: f.proxy, command: command, label: "replay"}
 	matching := model.RecordingOptions{Ignore: f.ignore, Mask: options.Mask, Report: func(m model.Mismatch) {
 		a.d.Tell(session.Event{Kind: session.Warning, Text: m.String()})
 	}}
 	if f.fallback {
-		a.env, matching.Live = nil, proxy.Transport()
+		matching.Live = proxy.Transport()
+	} else {
+		a.env, a.flags.upstreams = proxy.PlaceholderKeys(), nowhere
 	}
 	recording, err := model.NewRecording(t, matching)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolstep/session"
-	"toolstep/session/agent"
 	"toolstep/session/loop"
 	"toolstep/session/proxy"
 	"toolstep/transcripts/wire"
@@ -20,10 +19,8 @@ import (
 )
 
 type runFlags struct {
-	live      liveFlags
-	endpoint  endpointFlags
-	stream    bool
-	maxRounds int
+	live     liveFlags
+	endpoint endpointFlags
 }
 
 func runCommand() *cobra.Command {
@@ -38,37 +35,31 @@ model and the tools, or a plain request body. Flags beat the file.`,
       --mcp "npx @modelcontextprotocol/server-filesystem ." --prompt "What is in this folder?"`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if f.endpoint.path = cmp.Or(args...); cmd.Flags().Changed("stream") {
-				f.endpoint.Stream = &f.stream
-			}
+			f.endpoint.path = cmp.Or(args...)
 			return f.run(cmd)
 		},
 	}
 	cmd.Flags().StringVar(&f.endpoint.Prompt, "prompt", "", "the user's first message, as `TEXT`")
 	f.endpoint.declare(cmd)
-	f.endpoint.declareTools(cmd)
-	cmd.Flags().BoolVar(&f.stream, "stream", false, "ask for streamed replies")
-	cmd.Flags().IntVar(&f.maxRounds, "max-rounds", agent.DefaultMaxRounds, "give up after `N` rounds with no final text")
+	f.endpoint.declareStream(cmd)
+	f.endpoint.declareLoop(cmd)
 	f.live.declare(cmd)
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command) error {
-	a, err := agent.Load(f.endpoint.path, f.endpoint.Overrides)
+	a, err := f.endpoint.load()
 	if err != nil {
 		return err
 	}
-	if cmd.Flags().Changed("max-rounds") {
-		if a.MaxRounds = f.maxRounds; f.maxRounds < 1 {
-			return errors.New("--max-rounds must be 1 or more")
-		}
-	}
-	options, err := f.live.options(cmd, stem(f.endpoint.path))
+	options, err := f.live.options(cmd, cmp.Or(stem(f.endpoint.path), a.Model))
 	if err != nil {
 		return err
 	}
-	if _, err := a.Request(nil); err != nil { // before any server is started
+	if request, err := a.Request(nil); err != nil { // before any server is started
 		return err
+	} else if f.live.headless && needsPrompt(request) {
+		return errors.New("there is nothing to ask; add --prompt TEXT, or prompt: to the agent file")
 	}
 	endpoint, err := connect(a, options.Mask)
 	if err != nil {
@@ -78,18 +69,15 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	defer stop()
 	toolset, err := a.Start(ctx, endpoint.Secrets...)
 	if err != nil {
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	defer toolset.Close()
 	request, err := a.Request(toolset.Bindings)
-	if err == nil && f.live.headless && needsPrompt(request) {
-		err = errors.New("there is nothing to ask; add --prompt TEXT, or prompt: to the agent file")
+	if err != nil {
+		return err
 	}
 	d := session.New(options)
-	if err == nil {
-		err = f.live.record(d)
-	}
-	if err != nil {
+	if err := f.live.record(d); err != nil {
 		return err
 	}
 	l := &loop.Loop{Debugger: d, Endpoint: endpoint, Upstream: proxy.Transport(), Tools: toolset.Bindings, MaxRounds: a.MaxRounds}
@@ -132,14 +120,22 @@ func driveLoop(ctx context.Context, cmd *cobra.Command, l *loop.Loop, request *w
 		}
 		return err
 	})
-	if err == nil {
-		printFinal(cmd, l.Debugger, text)
+	if err != nil {
+		return err
 	}
-	return err
+	return printFinal(cmd, l.Debugger, text)
 }
 
-func printFinal(cmd *cobra.Command, d *session.Debugger, text string) {
-	if !d.Attended() && text != "" {
-		fmt.Fprintln(cmd.OutOrStdout(), strings.TrimSuffix(report.Visible(d.Mask().Hide(text)), "\n"))
+// printFinal writes the final text of a run with no screen. A pipe may well end at a terminal, so
+// control characters are shown there too; line endings, which a script may need, stay as they are.
+func printFinal(cmd *cobra.Command, d *session.Debugger, text string) error {
+	if d.Attended() || text == "" {
+		return nil
 	}
+	lines := strings.Split(d.Mask().Hide(text), "\r\n")
+	for i, line := range lines {
+		lines[i] = report.Visible(line)
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.TrimSuffix(strings.Join(lines, "\r\n"), "\n"))
+	return err
 }

@@ -1,15 +1,20 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"toolstep/session/agent"
 	"toolstep/session/loop"
 	"toolstep/session/proxy"
 	"toolstep/session/sample"
 	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
 	"toolstep/ui/report"
 )
 
@@ -32,41 +37,72 @@ Ctrl+C stops early, with the tally so far. The exit code is 0 whatever the tally
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
-	cmd.Flags().IntVar(&f.round, "round", 1, "the round's number, `N`")
+	cmd.Flags().IntVar(&f.round, "round", 0, "the round's number, `N` (default: the first, or the whole of a request body)")
 	cmd.Flags().IntVarP(&f.count, "count", "n", 10, "how many requests to make, as `COUNT`")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the tally as JSON")
 	f.endpoint.declareAgent(cmd, "for its endpoint and its model")
 	f.endpoint.declare(cmd)
+	f.endpoint.declareStream(cmd)
 	return cmd
 }
 
 func (f *sampleFlags) run(cmd *cobra.Command, name string) error {
-	t, err := openFile(cmd, name)
-	switch {
-	case err != nil:
-		return err
-	case f.count < 1:
+	if f.count < 1 {
 		return errors.New("-n must be 1 or more")
-	case f.round < 1 || f.round > len(t.Rounds):
-		return fmt.Errorf("%s has %s, so --round cannot be %d", name, report.Count(len(t.Rounds), "round"), f.round)
-	case t.Rounds[f.round-1].Request == nil:
-		return fmt.Errorf("%s holds no request for round %d", name, f.round)
 	}
-	var mask transcripts.Mask
-	endpoint, request, err := f.endpoint.aim(t.Rounds[f.round-1].Request, &mask)
+	request, err := f.request(cmd, name)
 	if err != nil {
 		return err
 	}
-	complain(cmd.ErrOrStderr(), fmt.Sprintf("making %s to %s at %s, %d at a time",
-		report.Count(f.count, "request"), request.Model, mask.URL(endpoint.BaseURL), min(f.count, sample.AtOnce)))
+	var mask transcripts.Mask
+	endpoint, request, err := f.endpoint.aim(request, &mask)
+	if err != nil {
+		return err
+	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	tally := sample.Run(ctx, loop.NewClient(endpoint, proxy.Transport()).Send, request, f.count, func(sample.Tally) {})
-	for i := range tally.Outcomes {
-		tally.Outcomes[i].Label = mask.Hide(tally.Outcomes[i].Label)
-	}
+	complain(cmd.ErrOrStderr(), fmt.Sprintf("making %s to %s at %s, %d at a time",
+		report.Count(f.count, "request"), request.Model, mask.URL(endpoint.BaseURL), min(f.count, sample.AtOnce)))
+	tally := sample.Run(ctx, sender(endpoint, proxy.Transport(), &mask), request, f.count, func(sample.Tally) {})
 	if f.json {
 		return report.JSON(cmd.OutOrStdout(), tally)
 	}
 	return report.Tally(cmd.OutOrStdout(), tally)
+}
+
+// request returns that of the chosen round. By default it is the first, but a request body is sent whole.
+func (f *sampleFlags) request(cmd *cobra.Command, name string) (*wire.Request, error) {
+	t, err := openFile(cmd, name)
+	if err != nil {
+		return nil, err
+	}
+	rounds, err := chosenRounds(cmd, t, f.round)
+	if err != nil {
+		return nil, err
+	} else if len(rounds) == 0 {
+		return nil, fmt.Errorf("%s holds no round", name)
+	}
+	round := rounds[0]
+	if t.Body {
+		round = rounds[len(rounds)-1]
+	}
+	if round.Request == nil {
+		return nil, fmt.Errorf("%s holds no request for round %d", name, round.N)
+	}
+	return round.Request, round.Request.Err
+}
+
+// sender returns the way to send samples. Its replies are masked before a tally can cut or quote them.
+func sender(endpoint agent.Endpoint, transport http.RoundTripper, mask *transcripts.Mask) sample.Sender {
+	client := loop.NewClient(endpoint, transport)
+	return func(ctx context.Context, request *wire.Request) (*wire.Reply, error) {
+		reply, err := client.Send(ctx, request)
+		switch {
+		case err != nil:
+			return nil, errors.New(mask.Hide(err.Error()))
+		case reply.Status == http.StatusUnauthorized:
+			return nil, fmt.Errorf("HTTP 401: %s; %s", strings.TrimSuffix(mask.Reply(reply).Error, "."), endpoint.Hint401)
+		}
+		return mask.Reply(reply), nil
+	}
 }

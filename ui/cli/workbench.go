@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"toolstep/session"
@@ -48,20 +47,6 @@ func (w *workbench) Name(target tui.Target, api wire.API) error {
 	return nil
 }
 
-// resolve reads the flags for requests that were recorded in one API.
-func (f *endpointFlags) resolve(api wire.API, mask *transcripts.Mask) (*agent.Agent, agent.Endpoint, error) {
-	a, err := agent.Load(f.path, f.Overrides)
-	if err != nil {
-		return nil, agent.Endpoint{}, err
-	}
-	if a.API != "" && a.API != api.Name() {
-		return nil, agent.Endpoint{}, fmt.Errorf("this round speaks the %s API and the endpoint speaks %s; name one for %s", api.Name(), a.API, api.Name())
-	}
-	a.API = api.Name()
-	endpoint, err := connect(a, mask)
-	return a, endpoint, err
-}
-
 func (w *workbench) Fork(fork *loop.Fork) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -72,7 +57,7 @@ func (w *workbench) Fork(fork *loop.Fork) (err error) {
 	case w.own != nil:
 		l = w.own
 	case w.byHand:
-		a, err = agent.Load("", w.flags.Overrides)
+		a, err = w.flags.load()
 	default:
 		l.Upstream, l.Source = proxy.Transport(), transcripts.Live
 		a, l.Endpoint, err = w.flags.resolve(api, w.d.Mask())
@@ -107,19 +92,10 @@ func (w *workbench) Sampler(request *wire.Request) (sample.Sender, *wire.Request
 	defer w.mu.Unlock()
 	switch {
 	case w.own != nil:
-		return loop.NewClient(w.own.Endpoint, w.own.Upstream).Send, request, nil
+		return sender(w.own.Endpoint, w.own.Upstream, w.d.Mask()), request, nil
 	case w.byHand || !w.flags.named():
 		return nil, nil, errors.New("samples need an endpoint")
 	}
 	endpoint, request, err := w.flags.aim(request, w.d.Mask())
-	return loop.NewClient(endpoint, proxy.Transport()).Send, request, err
-}
-
-// aim returns the endpoint that the flags name, and a recorded request as it goes there.
-func (f *endpointFlags) aim(request *wire.Request, mask *transcripts.Mask) (agent.Endpoint, *wire.Request, error) {
-	a, endpoint, err := f.resolve(request.API, mask)
-	if err == nil && a.Model != "" && a.Model != request.Model {
-		request, err = request.WithModel(a.Model)
-	}
-	return endpoint, request, err
+	return sender(endpoint, proxy.Transport(), w.d.Mask()), request, err
 }

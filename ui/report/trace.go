@@ -6,6 +6,7 @@ import (
 
 	"toolstep/transcripts"
 	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
 )
 
 // A Trace prints the rounds of a live run as they finish.
@@ -47,27 +48,41 @@ func (t *Trace) Round(transcript *transcripts.Transcript, r *transcripts.Round, 
 // hide masks a view before it is cut and wrapped, which could split a credential.
 func (t *Trace) hide(v *roundView) {
 	hide := t.mask.Hide
-	v.Text, v.Failure = hide(v.Text), hide(v.Failure)
+	v.Facts, v.Text, v.Failure = hide(v.Facts), hide(v.Text), hide(v.Failure)
+	v.Edits, v.Tools = slices.Clone(v.Edits), slices.Clone(v.Tools)
+	for i, edit := range v.Edits {
+		v.Edits[i] = hide(edit)
+	}
+	for i, tool := range v.Tools {
+		v.Tools[i].Name, v.Tools[i].Schema = hide(tool.Name), hide(tool.Schema)
+	}
 	for _, entries := range [][]entry{v.Request, v.Items} {
 		for i := range entries {
 			entries[i].Title, entries[i].Text = hide(entries[i].Title), hide(entries[i].Text)
 		}
 	}
-	hideIn := func(findings []lint.Finding) []lint.Finding {
-		findings = slices.Clone(findings)
-		for i := range findings {
-			findings[i].Message, findings[i].Fix = hide(findings[i].Message), hide(findings[i].Fix)
-		}
-		return findings
-	}
-	v.Findings = hideIn(v.Findings)
+	t.hideFindings(v.Findings, "")
 	for i := range v.Calls {
 		c := &v.Calls[i]
-		c.Arguments, c.Results, c.Findings = hide(c.Arguments), nil, hideIn(c.Findings)
+		t.hideFindings(c.Findings, c.Arguments)
+		c.Call, c.Results = t.hideCall(c.Call), nil
 		if c.Original != nil {
-			original := *c.Original
-			original.Arguments, c.Original = hide(original.Arguments), &original
+			c.Original = new(t.hideCall(*c.Original))
 		}
+	}
+}
+
+func (t *Trace) hideCall(c wire.Call) wire.Call {
+	c.ID, c.Name, c.Arguments = t.mask.Hide(c.ID), t.mask.Hide(c.Name), t.mask.Hide(c.Arguments)
+	return c
+}
+
+// hideFindings masks findings, and moves each one's place to where it is in the masked arguments.
+func (t *Trace) hideFindings(findings []lint.Finding, arguments string) {
+	for i := range findings {
+		f := &findings[i]
+		f.Message, f.Fix, f.Path = t.mask.Hide(f.Message), t.mask.Hide(f.Fix), t.mask.Hide(f.Path)
+		f.Place.Offset = len(t.mask.Hide(head(arguments, f.Place.Offset)))
 	}
 }
 
