@@ -123,6 +123,7 @@ type View struct {
 	SendsAt   time.Time // when a retry that is backing off goes out
 	WillStale bool      // its recorded reply was given for another history
 	Undo      string    // what Undo would take back
+	UndoEnds  bool      // that has been sent, so Undo only keeps it out of later requests
 	UndoErr   error
 
 	RequestErr error // why its request cannot be edited now
@@ -187,6 +188,9 @@ func (x *exchange) describe(v *View) {
 	v.Progress, v.Loop = x.progress(), x.turn != nil
 	v.RequestErr, v.ReplyErr = x.requestEditable(), x.replyEditable()
 	v.Undo, _, v.UndoErr = x.undoable()
+	if edit := lastActive(x.applied); edit != nil {
+		v.UndoEnds = edit.Label == v.Undo && v.RequestErr != nil
+	}
 	v.WillStale = x.phase == AtRequest && x.round.Source == transcripts.Recorded && (x.altered || x.round.OriginalRequest != nil)
 	if x.turn != nil {
 		v.ByHand, v.SendsAt = x.turn.Upstream == nil, x.since.Add(x.turn.Delay)

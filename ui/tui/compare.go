@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -54,19 +55,48 @@ func (c *comparison) build(m *model) {
 	})
 	c.differences = len(differences)
 	for i := range max(len(c.here), len(c.there)) {
+		c.addRound(m, i, differences)
+	}
+}
+
+// addRound adds the round at one depth of both branches: what each was sent
+// that differs, its reply, and the results that differ.
+func (c *comparison) addRound(m *model, depth int, differences []diff.Difference) {
+	paths := c.sides()
+	both := func(fill func(p *page.Page, side int)) {
 		block := [2]*page.Page{page.New(m.theme), page.New(m.theme)}
-		for side, path := range c.sides() {
-			if i < len(path) {
-				describe(block[side], m.d.View(path[i]))
+		for side, path := range paths {
+			if depth < len(path) {
+				fill(block[side], side)
 			}
 		}
 		c.blocks = append(c.blocks, block)
+	}
+	in := func(parts ...string) []diff.Difference {
+		return slices.DeleteFunc(slices.Clone(differences), func(d diff.Difference) bool {
+			return depth >= len(paths[0]) || d.Round != paths[0][depth] || !slices.Contains(parts, d.Part)
+		})
+	}
+	contrast := func(differences []diff.Difference) {
 		for _, d := range differences {
-			if left := c.sides()[0]; i < len(left) && d.Round == left[i] && d.Part != "round" {
-				c.blocks = append(c.blocks, [2]*page.Page{contrast(m.theme, d, d.A, page.Bad), contrast(m.theme, d, d.B, page.Good)})
-			}
+			both(func(p *page.Page, side int) {
+				p.Add(page.Para{Lead: page.S(page.Warn, "≠ "), Spans: []page.Span{
+					page.S(page.Faint, strings.TrimSpace(strings.TrimPrefix(d.Part+" "+d.Path, "history "))+"  "),
+					page.S(page.Warn, excerpt(p, cmp.Or([2]string{d.A, d.B}[side], "nothing"))),
+				}})
+			})
 		}
 	}
+	both(func(p *page.Page, side int) {
+		v := m.d.View(paths[side][depth])
+		p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(page.Accent, fmt.Sprint("Round ", v.N)), page.S(page.Faint, "  "+modelOf(&v.Round))}})
+	})
+	contrast(in("system", "prompt", "history", "tools"))
+	both(func(p *page.Page, side int) {
+		describeReply(p, m.d.View(paths[side][depth]), len(in("reply", "text", "calls", "arguments")) > 0)
+	})
+	contrast(in("result"))
+	both(func(p *page.Page, _ int) { p.Say(page.Plain, "") })
 }
 
 // sides returns the two branches, the older on the left.
@@ -77,26 +107,25 @@ func (c *comparison) sides() [2][]int {
 	return [2][]int{c.there, c.here}
 }
 
-func describe(p *page.Page, v session.View) {
-	title := []page.Span{page.S(page.Accent, fmt.Sprint("Round ", v.N))}
-	if v.Round.Request != nil {
-		title = append(title, page.S(page.Faint, "  "+v.Round.Request.Model))
+func describeReply(p *page.Page, v session.View, differs bool) {
+	line := func(kind, text string) {
+		para := page.Para{Lead: page.S(page.Plain, "  "), Spans: []page.Span{page.S(page.Faint, kind+"  "), page.S(page.Plain, excerpt(p, text))}}
+		if differs {
+			para.Lead, para.Spans[1].Tone = page.S(page.Warn, "≠ "), page.Warn
+		}
+		p.Add(para)
 	}
-	p.Add(page.Para{Spans: title, Clip: true})
+	switch reply := v.Round.Reply; {
+	case reply == nil:
+		line("no reply", v.Round.Failure)
+	case reply.Error != "":
+		line("error", reply.Error)
+	case reply.Text != "":
+		line("text", reply.Text)
+	}
 	for _, c := range v.Calls {
-		p.Add(page.Para{Lead: label(page.Faint, "call"), Spans: []page.Span{page.S(page.Strong, c.Name+" "), page.S(page.Plain, excerpt(p, c.Arguments))}})
+		line("call", c.Name+" "+c.Arguments)
 	}
-	if reply := v.Round.Reply; reply != nil && reply.Text+reply.Error != "" {
-		p.Add(page.Para{Lead: label(page.Faint, "text"), Spans: []page.Span{page.S(page.Plain, excerpt(p, cmp.Or(reply.Error, reply.Text)))}})
-	}
-}
-
-func contrast(theme *page.Theme, d diff.Difference, text string, tone page.Tone) *page.Page {
-	p := page.New(theme)
-	p.Add(page.Para{Lead: page.S(tone, "≠ "), Spans: []page.Span{
-		page.S(page.Faint, strings.TrimSpace(d.Part+" "+d.Path)+"  "), page.S(tone, excerpt(p, cmp.Or(text, "nothing"))),
-	}})
-	return p
 }
 
 func (c *comparison) update(m *model, msg tea.Msg) tea.Cmd {

@@ -71,8 +71,20 @@ func (m *model) state() []page.Span {
 		return nil
 	case m.App != nil && m.App.State().Code != 0:
 		return []page.Span{page.S(page.Bad, "the app failed"), rounds}
+	case m.App == nil && !m.finished():
+		return []page.Span{page.S(page.Name, "running"), rounds}
 	}
 	return []page.Span{page.S(page.Good, "finished"), rounds}
+}
+
+// finished tells the end of a run from the moment between two of its rounds.
+func (m *model) finished() bool {
+	select {
+	case <-m.Finished:
+		return true
+	default:
+		return m.Finished == nil || slices.ContainsFunc(m.status.Open, func(p session.Progress) bool { return p.Phase == session.Ended })
+	}
 }
 
 func (m *model) stopDetail(held *session.View) string {

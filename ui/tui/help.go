@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -52,16 +51,3 @@ func (h *helpPage) draw(m *model, width, height int) []string {
 }
 
 func (h *helpPage) hints() []hint { return []hint{{"↑↓", "scroll"}, {"esc", "close"}} }
-
-// KeyTables returns the keys as the manual lists them, in Markdown.
-func KeyTables() string {
-	var text strings.Builder
-	for _, section := range append(sections(), editorKeys) {
-		fmt.Fprintf(&text, "## %s\n\n| Key | Action |\n|---|---|\n", section.title)
-		for _, a := range section.actions {
-			fmt.Fprintf(&text, "| `%s` | %s |\n", strings.ReplaceAll(a.keys, " ", "` `"), a.help)
-		}
-		text.WriteString("\n")
-	}
-	return text.String()
-}

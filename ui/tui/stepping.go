@@ -238,22 +238,26 @@ func (m *model) rerun() (step, error) {
 }
 
 func (m *model) undo() (step, error) {
-	v := &m.view
-	if m.next != nil && m.next.UndoErr == nil {
-		v = m.next
-	}
-	if v.N == 0 {
+	v := m.view
+	edited := slices.IndexFunc(v.Results, func(r session.ResultView) bool { return r.In != 0 && (r.Original != nil || r.Added) })
+	switch {
+	case v.N == 0:
 		return step{}, errNoRound
+	case m.next != nil && (m.next.UndoErr == nil || v.UndoErr != nil):
+		v = *m.next
+	case edited >= 0 && (m.focus == resultsPane || v.UndoErr != nil):
+		v = m.d.View(v.Results[edited].In)
 	}
 	if v.UndoErr != nil {
 		return step{}, v.UndoErr
 	}
-	sent := v.RequestErr != nil && v.Round.OriginalRequest != nil && v.Round.OriginalReply == nil && v.Phase != session.AtReply
-	return m.doing(map[bool]string{true: "end the edit", false: "undo"}[sent], func() error {
+	hint, done := "undo", "undone: "
+	if v.UndoEnds {
+		hint, done = "end the edit", "no longer applied to later requests: "
+	}
+	return m.doing(hint, func() error {
 		label, err := m.d.Undo(v.N)
-		if m.say("undone: " + label); sent {
-			m.say("no longer applied to later requests: " + label)
-		}
+		m.say(done + label)
 		return err
 	})
 }

@@ -33,6 +33,8 @@ type Config struct {
 	Bench    Bench
 	Label    string // what answers, where that is not a live model
 	Browsing bool   // the rounds come from a file, and none is under way
+	// Finished is closed when the session's own client has no more to ask.
+	Finished <-chan struct{}
 
 	// Prompt, if set, gets the first message, which the screen asks for.
 	Prompt func(text string) error

@@ -3,6 +3,7 @@ package page
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"charm.land/lipgloss/v2"
 )
@@ -51,8 +52,15 @@ func (t *Theme) Frame(box Box, width, height int, rows []string) []string {
 	return append(lines, edge(border.BottomLeft, border.BottomRight, nil, more))
 }
 
-// Pad fits text that has already been painted to exactly width cells.
+// Pad fits a line that a Bubbles input has painted to exactly width cells. Those
+// drop control characters, but not the ones that change the direction of text.
 func (t *Theme) Pad(painted string, width int) string {
+	painted = strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, painted)
 	painted = t.Method.Truncate(painted, width, "")
 	return painted + strings.Repeat(" ", width-t.Method.StringWidth(painted))
 }

@@ -1,0 +1,176 @@
+//go:build unix
+
+package tui_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"toolstep/transcripts"
+)
+
+// atFirstCall starts the weather demo and goes to its first reply stop.
+func atFirstCall(t *testing.T, s setup) *terminal {
+	t.Helper()
+	return s.start(t, "demo").atRequest(1).types(enter).atReply(1)
+}
+
+func TestThreeEntersReachTheFinalText(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo").atRequest(1)
+	term.sees("scripted model", "1 Request", "2 Tool calls", "3 Tool results", "4 Final text", "How warm is it in Beijing?", "get_weather(city)")
+	term.types(enter).atReply(1).sees(`city  "Beijing"`, " in · ", " ms")
+	term.types(enter).atRequest(2).sees("✓ ran", "temp_c  21")
+	term.types(enter).sees("finished", "It is 21 °C")
+	if saved := term.quit(); len(saved) != 1 || len(saved[0].Rounds) != 2 || term.exit() != 0 {
+		t.Errorf("exit %d with %d transcripts, want 0 with one of two rounds", term.exit(), len(saved))
+	}
+}
+
+func TestASpareEnterRunsNoUnseenCall(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo").atRequest(1).types(enter, enter, enter, "a").atReply(1).sees("● waiting")
+	if outcomes := term.quit()[0].Rounds[0].Outcomes; len(outcomes) > 0 && outcomes[0].How != transcripts.Undecided {
+		t.Errorf("the call was %s", outcomes[0].How)
+	}
+}
+
+func TestBreakEditAndReplay(t *testing.T) {
+	t.Parallel()
+	term := atFirstCall(t, setup{})
+	term.types("e").sees("✓ parses and fits the schema")
+	term.types(backspace, backspace).sees("✗ does not parse: cut off in a string")
+	term.types(keep).sees("✎ edited", "^ cut off in a string", "enter send the error back")
+	term.types("o").sees(`city  "Beijing"`, "original").types("o").sees("^ cut off")
+	term.types(enter).atRequest(2).sees("✗ not run", "Error: get_weather was not run")
+	term.types(enter).atReply(2).types(enter).atRequest(3)
+	term.replaces("e", `{"temp_c":-5}`).sees("temp_c  -5")
+	term.types(enter).sees("finished", "-5 °C")
+	term.quit()
+
+	replay := setup{data: term.data}.start(t, "replay", "last").atRequest(1)
+	replay.types(enter).atReply(1).sees("^ cut off in a string")
+	replay.types("c").sees("finished", "-5 °C", "!stale")
+	if saved := replay.quit(); len(saved) != 1 {
+		t.Errorf("a replay with no change left %d transcripts, want 1", len(saved))
+	}
+}
+
+func TestAChangeInAReplayGoesToANewFile(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo", "--continue").sees("finished")
+	term.quit()
+
+	replay := setup{data: term.data}.start(t, "replay", "last").atRequest(1).types(enter).atReply(1).types(enter).atRequest(2)
+	replay.replaces("e", "freezing").sees("w writes the next reply", "enter go on with the recording")
+	replay.types(enter).sees("It is 21 °C", "stale")
+	saved := replay.quit()
+	if len(saved) != 2 || saved[0].Rounds[1].OriginalRequest != nil || !saved[1].Rounds[1].Stale {
+		t.Errorf("want the original unchanged and a stale copy, got %d transcripts", len(saved))
+	}
+}
+
+func TestMalformWithAPreviewAndUndo(t *testing.T) {
+	t.Parallel()
+	term := atFirstCall(t, setup{})
+	term.types("m").sees("truncated", "Preview", "^ cut off", "!bad-enum")
+	term.types("wrong").sees("wrong-type", "!truncated", "want string")
+	term.types(enter).sees("✎ edited", "1 problem")
+	term.types("u").sees(`city  "Beijing"`, "undone: get_weather: wrong-type", "!1 problem")
+	term.types("m", "fenced", enter).sees("✎ edited").types("!").atRequest(2).sees("forced")
+}
+
+func TestInjectDenyAndDuplicate(t *testing.T) {
+	t.Parallel()
+	term := atFirstCall(t, setup{width: 120, height: 36})
+	term.types("+", "+").sees("3 calls", "✎ added")
+	term.types("d").sees("⊘ denied", "The user denied")
+	term.replaces("i", "hailing").sees("✎ injected", "hailing")
+	term.types("x").atRequest(2).sees("get_weather ×2")
+	term.replaces("e", "Not today.").types(enter).sees("finished")
+	sent := results(term.quit()[0].Rounds[1].Request)
+	if strings.Join(sent, "|") != "Not today.|hailing" {
+		t.Errorf("the model was sent %q", sent)
+	}
+}
+
+func TestWriteTheReplyAndGoOnTalking(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo").atRequest(1)
+	term.types("w", "Looking.", tab).sees("call: get_weather {", "✓ 1 call")
+	term.types(selectAll, `call: get_weather {"city": "Oslo"}`, keep).atReply(1).sees(`city  "Oslo"`, "written by hand")
+	term.types(enter).atRequest(2).types(enter).sees("finished", "Oslo")
+	term.replaces("n", "And in Cairo?").atRequest(3).types(enter).atReply(3).sees(`city  "Cairo"`)
+}
+
+func TestReopenAFinalText(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo", "--continue").sees("finished", "e reopen")
+	term.types("e", enter, `call: get_weather {"city":"Lima"}`, keep).atReply(2).sees(`city  "Lima"`, "✎ added")
+	term.types(enter).atRequest(3)
+}
+
+func TestEditTheRequest(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo").atRequest(1)
+	term.replaces("e", "How warm is it in Oslo?").types(down).replaces("e", "Be\tterse.").types(down).replaces("e", "Looks outside")
+	term.types(down, "e").sees(`"model": "`, "✓ parses").types(backspace).sees("✗ does not parse").types(esc)
+	term.sees("✎ How warm is it in Oslo?", "Looks outside").types("c").sees("finished", "Oslo")
+	last := term.quit()[0].Rounds[1].Request
+	if last.System != "Be\tterse." || last.Tools[0].Description != "Looks outside" {
+		t.Errorf("the second request has system %q and description %q", last.System, last.Tools[0].Description)
+	}
+}
+
+func TestSeeWhatTheProviderSaysToAMissingResult(t *testing.T) {
+	t.Parallel()
+	term := atFirstCall(t, setup{width: 120, height: 36}).types(enter).atRequest(2)
+	term.types("I", "x", enter).sees("no such call", "orphan-result").types("u").sees("!no such call")
+	term.types("+").sees("duplicate-result").types("u").sees("!duplicate-result")
+	term.types("x").sees("✗ no result", "unanswered-call")
+	term.types(enter).atRequest(3).sees("Round 2 failed: HTTP 400")
+	term.types(left, left, "3").sees("✗ no result").replaces("i", "warm").types(enter).sees("finished", "warm")
+}
+
+func TestTheUsersOwnEditor(t *testing.T) {
+	t.Parallel()
+	editor := file(t, "editor", "#!/bin/sh\nprintf '{\"city\":\\t\"Oslo\",}\\n\\n' > \"$2\"\n")
+	term := atFirstCall(t, setup{env: []string{"VISUAL=" + editor + " --wait", "EDITOR=false"}})
+	term.types("E").sees("✎ edited", "trailing comma")
+	if got := term.quit()[0].Rounds[0].Reply.Calls[0].Arguments; got != "{\"city\":\t\"Oslo\",}\n" {
+		t.Errorf("the arguments are %q", got)
+	}
+}
+
+func TestSaveAs(t *testing.T) {
+	t.Parallel()
+	taken := file(t, "taken.jsonl", "mine")
+	term := start(t, "demo", "--continue").sees("finished")
+	term.types("s").sees("secrets in them").types(taken, enter).sees("exists")
+	term.types("2", enter).sees("saved to")
+	kept, err := os.ReadFile(taken)
+	must(t, err)
+	saved, err := os.ReadFile(taken + "2")
+	must(t, err)
+	if string(kept) != "mine" || !transcripts.Is(saved) {
+		t.Errorf("the existing file holds %q, and the new one %.40q", kept, saved)
+	}
+}
+
+func TestBreakpointsOnTheScreen(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo", "parallel").atRequest(1)
+	term.types("b", "get_weather if .city ==", enter).sees("not jq")
+	term.types(` "Oslo"`, enter).sees("breakpoint set").types("c").atReply(1).sees(`break: get_weather if .city == "Oslo"`)
+	term.types("b", up, "x", esc).sees("!Breakpoints").types("a").atRequest(2).types("c").sees("finished")
+}
+
+func TestStartScreen(t *testing.T) {
+	t.Parallel()
+	term := start(t).sees("weather", "order", "parallel", "retry", "None yet")
+	term.types(down, enter).atRequest(1).sees("Where is order 481516?").types("c").sees("finished").quit()
+
+	again := setup{data: term.data}.start(t).sees("demo · 2 rounds")
+	again.types("G", enter).sees("round 1 of 2", "get_order_status")
+}

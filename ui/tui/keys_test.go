@@ -1,0 +1,39 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestTheManualListsEveryKey(t *testing.T) {
+	var tables strings.Builder
+	for _, section := range append(sections(), editorKeys) {
+		fmt.Fprintf(&tables, "\n## %s\n\n| Key | Action |\n|---|---|\n", section.title)
+		for _, a := range section.actions {
+			fmt.Fprintf(&tables, "| `%s` | %s |\n", strings.ReplaceAll(a.keys, " ", "` `"), a.help)
+		}
+	}
+	manual, err := os.ReadFile("../../docs/keys.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.HasSuffix(strings.ReplaceAll(string(manual), "\r\n", "\n"), tables.String()) {
+		t.Errorf("docs/keys.md is stale; it should end with:\n%s", tables.String())
+	}
+}
+
+func TestNoKeyDoesTwoThings(t *testing.T) {
+	taken := map[string]string{}
+	for _, section := range sections() {
+		for _, a := range section.actions {
+			for key := range strings.FieldsSeq(a.keys) {
+				if other, twice := taken[key]; twice {
+					t.Errorf("%s is both %q and %q", key, other, a.help)
+				}
+				taken[key] = a.help
+			}
+		}
+	}
+}
