@@ -25,6 +25,7 @@ var commands = []struct {
 	{debugging, runCommand},
 	{debugging, attachCommand},
 	{debugging, replayCommand},
+	{probing, probeCommand},
 	{probing, sampleCommand},
 	{reading, openCommand},
 	{reading, showCommand},

@@ -1,0 +1,134 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+
+	"toolstep/session"
+	"toolstep/session/model"
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
+)
+
+// A door lets one request at a time into the debugger, so that the player
+// meets them in the order of their rounds.
+type door struct {
+	mu   sync.Mutex
+	next http.RoundTripper
+}
+
+func (d *door) RoundTrip(req *http.Request) (*http.Response, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.next.RoundTrip(req)
+}
+
+// A player is the provider in one run. It refuses what a provider would, and
+// otherwise follows its script. Its replies are valid: the debugger spoils them.
+type player struct {
+	script   script
+	debugger *session.Debugger
+	fail     context.CancelCauseFunc // ends the run
+
+	mu      sync.Mutex
+	played  int // rounds
+	refusal *lint.Finding
+	failure error // once set, no request gets a reply
+}
+
+func (p *player) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Body != nil {
+		defer req.Body.Close()
+	}
+	if wire.ForPath(req.URL.Path) == nil || req.Method != http.MethodPost || req.Body == nil {
+		message := fmt.Sprintf("toolstep: probe answers only calls to a model, not %s %s", req.Method, req.URL.Path)
+		return model.Respond(req, wire.NewError(wire.Chat, http.StatusNotFound, message)), nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	round, request, err := p.nextRound(req.Context())
+	if err != nil {
+		return nil, err
+	}
+	var reply *wire.Reply
+	if p.failure == nil {
+		p.failure = p.script.meet(request)
+	}
+	if p.failure == nil {
+		p.debugger.Read(func(t *transcripts.Transcript) { reply, p.failure = p.answer(t, round) })
+	}
+	if p.failure != nil {
+		p.fail(p.failure)
+		return nil, session.ErrClosed
+	}
+	return model.Respond(req, reply), nil
+}
+
+// nextRound waits for the debugger to read the request that has just come.
+func (p *player) nextRound(ctx context.Context) (round *transcripts.Round, request *wire.Request, err error) {
+	p.played++
+	for {
+		p.debugger.Read(func(t *transcripts.Transcript) {
+			if len(t.Rounds) >= p.played {
+				round = t.Rounds[p.played-1]
+				request = round.Request
+			}
+		})
+		if round != nil {
+			return round, request, nil
+		}
+		select {
+		case <-p.debugger.Changed():
+		case <-ctx.Done():
+			return nil, nil, context.Cause(ctx)
+		}
+	}
+}
+
+func (p *player) answer(t *transcripts.Transcript, round *transcripts.Round) (*wire.Reply, error) {
+	finding := refusal(round, p.script.address(round))
+	if finding == nil {
+		return p.script.reply(t, round)
+	}
+	if p.refusal == nil {
+		p.refusal = finding
+	}
+	return wire.NewError(round.API, http.StatusBadRequest, fmt.Sprintf("toolstep: %s: %s", finding.Path, finding.Message)), nil
+}
+
+// refusal returns why the provider at an address would refuse a round's history, or nil.
+// Declarations are left alone: no fault changes them, and `check` reports on them.
+func refusal(round *transcripts.Round, address string) *lint.Finding {
+	asked := &transcripts.Round{Request: round.Request, URL: address}
+	if parent := round.Parent; parent != nil && parent.Reply != nil && round.Request.ServerHistory {
+		asked.Parent = &transcripts.Round{Reply: parent.Reply}
+		// A conversation on the server goes on from its last reply, as if the request named it.
+		if named, err := round.Request.WithMember("previous_response_id", strconv.Quote(parent.Reply.ID)); err == nil {
+			asked.Request = named
+		}
+	}
+	findings := lint.Check(&transcripts.Transcript{Rounds: []*transcripts.Round{asked}}, "")
+	i := slices.IndexFunc(findings, func(f lint.Finding) bool { return f.Severity == lint.Error && f.Place.In != lint.InTool })
+	if i < 0 {
+		return nil
+	}
+	findings[i].Round = round.N
+	return &findings[i]
+}
+
+// close finishes the transcript. It reports a write that failed, and a panic.
+func (p *player) close() error {
+	err := p.debugger.Close()
+	for _, event := range p.debugger.Events() {
+		if event.Kind == session.Crashed {
+			err = errors.Join(err, errors.New(event.Text))
+		}
+	}
+	return err
+}

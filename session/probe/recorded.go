@@ -1,0 +1,142 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"toolstep/session/model"
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// A recording takes the calls from a file.
+type recording struct {
+	wanted  selection
+	model   *model.Recording
+	next    map[*transcripts.Round]*transcripts.Round // each round's first child
+	tools   []tools.Tool                              // those that it calls
+	address string
+}
+
+// newRecording keeps the rounds in which the model answered the app. A recorded
+// error would be a second fault, and no app follows a person's fork.
+func newRecording(t *transcripts.Transcript, wanted selection, mask *transcripts.Mask) (*recording, error) {
+	rec := &recording{wanted: wanted, next: map[*transcripts.Round]*transcripts.Round{}}
+	kept := &transcripts.Transcript{Bare: t.Bare}
+	forked := map[*transcripts.Round]bool{}
+	for _, round := range t.Rounds {
+		forked[round] = round.Fork || forked[round.Parent]
+		if forked[round] || round.Request == nil || round.Reply == nil || round.Reply.Error != "" || round.Reply.Broken {
+			continue
+		}
+		kept.Rounds, rec.address = append(kept.Rounds, round), round.URL
+		if round.Parent != nil && rec.next[round.Parent] == nil {
+			rec.next[round.Parent] = round
+		}
+		for _, call := range round.Reply.Calls {
+			if tool, _ := round.Request.Tool(call.Name); !slices.ContainsFunc(rec.tools, named(call.Name)) {
+				tool.Name = call.Name
+				rec.tools = append(rec.tools, tool)
+			}
+		}
+	}
+	if len(rec.tools) == 0 {
+		return nil, errors.New("the recording holds no request whose reply calls a tool; leave FILE out, and probe invents the calls")
+	}
+	if err := wanted.within(rec.tools, "the recording calls"); err != nil {
+		return nil, err
+	}
+	var err error
+	rec.model, err = model.NewRecording(kept, model.RecordingOptions{Mask: mask})
+	return rec, err
+}
+
+func (rec *recording) cleanScript(confirm func([]tools.Tool) error) script {
+	return &replay{rec: rec, confirm: confirm, played: map[*transcripts.Round]*transcripts.Round{}}
+}
+
+func (rec *recording) script(string) script { return rec.cleanScript(nil) }
+
+func (rec *recording) targets(clean *transcripts.Transcript) (targets []target, skipped []string, err error) {
+	calls := map[string][]validCall{}
+	for _, round := range clean.Rounds {
+		for i, call := range callsOf(round) {
+			tool, _ := round.Request.Tool(call.Name)
+			calls[call.Name] = append(calls[call.Name], validCall{round.Reply, i, tool})
+		}
+	}
+	for _, tool := range rec.tools {
+		switch {
+		case !rec.wanted.has(tool.Name):
+		case calls[tool.Name] == nil:
+			skipped = append(skipped, fmt.Sprintf("%s: the app did not ask for the round that calls it.", tool.Name))
+		default:
+			targets = append(targets, target{tool.Name, calls[tool.Name]})
+		}
+	}
+	if targets == nil {
+		return nil, nil, errors.New("no request of the app's fits a recorded call; `toolstep replay FILE --headless -- COMMAND` shows where they part")
+	}
+	return targets, skipped, nil
+}
+
+// A replay is the script that follows a recording, and finds its way back to it after a fault.
+type replay struct {
+	rec     *recording
+	confirm func([]tools.Tool) error                  // nil once asked, and in a case
+	played  map[*transcripts.Round]*transcripts.Round // the recorded round that each of the run's stands for
+}
+
+func (s *replay) meet(*wire.Request) error {
+	confirm := s.confirm
+	if s.confirm = nil; confirm == nil {
+		return nil
+	}
+	return confirm(s.rec.tools)
+}
+
+func (s *replay) address(*transcripts.Round) string { return s.rec.address }
+
+func (s *replay) reply(t *transcripts.Transcript, round *transcripts.Round) (*wire.Reply, error) {
+	if parent := round.Parent; parent != nil && spoiled(parent) {
+		if calls := toRetry(parent); len(calls) > 0 {
+			s.played[round] = s.played[parent]
+			return write(round.Request, calls...)
+		}
+	}
+	recorded := s.find(t, round)
+	if recorded == nil {
+		return write(round.Request)
+	}
+	s.played[round] = recorded
+	return recorded.Reply.As(round.Request.Stream)
+}
+
+// find returns the recorded round that answers a request, or nil. A history that
+// a fault has left its mark on fits none, so it goes by the round that it follows.
+func (s *replay) find(t *transcripts.Transcript, round *transcripts.Round) *transcripts.Round {
+	if recorded := s.rec.model.Match(round.API, round.Request.Bytes()); recorded != nil {
+		return recorded
+	}
+	if round.Parent != nil {
+		return s.rec.next[s.played[round.Parent]]
+	}
+	if i := slices.IndexFunc(t.Rounds, spoiled); i >= 0 && follows(round, t.Rounds[i]) {
+		return s.played[t.Rounds[i]]
+	}
+	return nil
+}
+
+// toRetry returns the recorded calls that a fault kept from arriving whole, without their ids.
+func toRetry(round *transcripts.Round) (calls []wire.Call) {
+	delivered := callsOf(round)
+	for i, call := range round.OriginalReply.Calls {
+		whole := i < len(delivered) && delivered[i].Name == call.Name && delivered[i].Arguments == call.Arguments
+		if !whole || round.Reply.CutOff() {
+			calls = append(calls, wire.Call{Name: call.Name, Arguments: call.Arguments, Custom: call.Custom})
+		}
+	}
+	return calls
+}

@@ -1,0 +1,109 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"toolstep/session"
+	"toolstep/session/app"
+	"toolstep/session/proxy"
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+)
+
+// A run is what became of one start of the app.
+type run struct {
+	transcript *transcripts.Transcript
+	path       string
+	state      app.State
+	hung       bool
+	refusal    *lint.Finding // the first reason for which a request got a 400
+	elapsed    time.Duration
+}
+
+var errHung = errors.New("the app outlasted its time")
+
+// run starts the app with a debugger, a port and a transcript of its own, and
+// waits for its end. The clean run has no fault.
+func (p *prober) run(ctx context.Context, name string, fault *session.PlannedFault) (*run, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	started := time.Now()
+	deadline := time.AfterFunc(p.Timeout, func() { end(errHung) })
+	defer deadline.Stop()
+
+	r := &run{
+		transcript: &transcripts.Transcript{Title: p.Title + ": clean run", Command: "probe"},
+		path:       filepath.Join(p.folder, name+".jsonl"),
+	}
+	model := &player{fail: end}
+	options := session.Options{Upstream: model, Source: transcripts.Scripted, Transcript: r.transcript, Mask: p.Mask}
+	if fault == nil {
+		model.script = p.source.cleanScript(func(list []tools.Tool) error {
+			deadline.Stop() // A person's time is not the app's.
+			defer deadline.Reset(p.Timeout)
+			return p.Confirm(list)
+		})
+	} else {
+		model.script = p.source.script(fault.Tool)
+		options.Plan.Faults = []session.PlannedFault{*fault}
+		r.transcript.Title = fmt.Sprintf("%s: %s on %s", p.Title, fault.Kind, fault.Tool)
+	}
+	model.debugger = session.New(options)
+
+	var err error
+	r.state, err = p.serve(ctx, model, r.path)
+	r.hung = errors.Is(context.Cause(ctx), errHung)
+	if err = errors.Join(err, model.close()); err != nil {
+		return nil, err
+	}
+	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errHung) {
+		return nil, context.Cause(ctx)
+	}
+	r.refusal, r.elapsed = model.refusal, time.Since(started)
+	return r, nil
+}
+
+// serve plays the model until the app has ended.
+func (p *prober) serve(ctx context.Context, model *player, path string) (app.State, error) {
+	// No request leaves. The upstreams only say whose rules a history must keep.
+	server, err := proxy.Listen("", proxy.UpstreamsFrom(proxy.Upstreams{}, os.Getenv), &door{next: model.debugger})
+	if err != nil {
+		return app.State{}, err
+	}
+	defer server.Close()
+	if err := model.debugger.Record(path, false); err != nil {
+		return app.State{}, err
+	}
+	a := &app.App{Args: p.Command, Env: append(server.Env(), proxy.PlaceholderKeys()...)}
+	if err := a.Start(ctx); err != nil && ctx.Err() == nil {
+		return app.State{}, err
+	}
+	a.Wait()
+	return a.State(), nil
+}
+
+// whyNotClean says how a run with no fault failed, or returns "".
+func (r *run) whyNotClean(timeout time.Duration) string {
+	const lead = "with no fault at all, the app "
+	switch {
+	case r.refusal != nil:
+		return lead + "sent a request that a provider would refuse. " + r.refusal.Message + " " + r.refusal.Fix
+	case r.hung:
+		return fmt.Sprintf(lead+"was still running after %v; raise --timeout if it needs longer", timeout)
+	case r.state.Code != 0:
+		return fmt.Sprint(lead, "exited with ", r.state.Code)
+	case len(r.transcript.Rounds) == 0:
+		return "the app made no request to a model. It must take its address from OPENAI_BASE_URL " +
+			"or ANTHROPIC_BASE_URL, and ask without waiting for input"
+	}
+	return ""
+}

@@ -1,0 +1,178 @@
+package probe
+
+import (
+	"slices"
+	"time"
+
+	"toolstep/session/faults"
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
+)
+
+// A Verdict says how an app coped with a fault.
+type Verdict string
+
+// The verdicts. Where several hold, the first is given.
+const (
+	BadHistory Verdict = "bad-history" // it sent a request that a provider would refuse
+	Hung       Verdict = "hung"        // it outlasted the timeout
+	Crashed    Verdict = "crashed"     // it exited with an error
+	Dropped    Verdict = "dropped"     // it exited 0 and left a call unanswered
+	Recovered  Verdict = "recovered"   // it answered every call, or asked again, and exited 0
+)
+
+// A Case is one fault on one tool, and what the app made of it.
+type Case struct {
+	Fault   faults.Fault
+	Tool    string
+	Verdict Verdict
+
+	Stage   Stage
+	Sent    []wire.Call   // the calls that the fault touched, as delivered; none for a fault of the connection
+	Told    []string      // the app's results for those; none where it asked again
+	Refusal *lint.Finding // for BadHistory
+
+	Code       int    // the app's exit code
+	Output     string // the end of its error output or, with none, of its other output
+	Elapsed    time.Duration
+	Transcript string // the file's path
+}
+
+// A Stage says how far a run got.
+type Stage int
+
+// The stages.
+const (
+	BeforeFault Stage = iota // the app never asked for the call to spoil
+	AtFault
+	PastFault // it answered the spoiled reply, or asked again
+)
+
+// A baseline is what an app does when nothing goes wrong.
+type baseline struct {
+	conversations int
+	// endsOnCall is set for an app that takes a valid call for its answer, as one that extracts data does.
+	endsOnCall bool
+}
+
+func baselineOf(t *transcripts.Transcript) baseline {
+	unanswered := func(round *transcripts.Round) bool { return !allAnswered(t, round) }
+	return baseline{conversations(t), slices.ContainsFunc(t.Rounds, unanswered)}
+}
+
+func conversations(t *transcripts.Transcript) (n int) {
+	for _, round := range t.Rounds {
+		if round.Parent == nil {
+			n++
+		}
+	}
+	return n
+}
+
+func opening(round *transcripts.Round) *transcripts.Round {
+	for round.Parent != nil {
+		round = round.Parent
+	}
+	return round
+}
+
+// judge fills in a case from its run. It gives no verdict to a run that ended
+// well without meeting the fault, since that shows nothing.
+func (c *Case) judge(r *run, clean baseline) {
+	c.Code, c.Elapsed, c.Transcript, c.Refusal = r.state.Code, r.elapsed, r.path, r.refusal
+	if c.Output = r.state.ErrOutput; c.Output == "" {
+		c.Output = r.state.Output
+	}
+	t := r.transcript
+	if i := slices.IndexFunc(t.Rounds, spoiled); i >= 0 {
+		c.Stage = AtFault
+		c.describe(t, t.Rounds[i])
+		if c.dealtWith(t, t.Rounds[i], clean) {
+			c.Stage = PastFault
+		}
+	}
+	dropped := func(round *transcripts.Round) bool { return !clean.endsOnCall && !c.dealtWith(t, round, clean) }
+	switch {
+	case r.refusal != nil:
+		c.Verdict = BadHistory
+	case r.hung:
+		c.Verdict = Hung
+	case c.Code != 0:
+		c.Verdict = Crashed
+	case c.Stage == BeforeFault:
+	case c.Stage == AtFault || slices.ContainsFunc(t.Rounds, dropped):
+		c.Verdict = Dropped
+	default:
+		c.Verdict = Recovered
+	}
+}
+
+// dealtWith reports whether the app answered every call of a round, or answered none and asked again.
+func (c *Case) dealtWith(t *transcripts.Transcript, round *transcripts.Round, clean baseline) bool {
+	if round.Source != transcripts.Faulted && allAnswered(t, round) {
+		return true
+	}
+	// Starting over makes one conversation more than the clean run had. Going on to the next task does not.
+	startsOver := conversations(t) > clean.conversations
+	return len(t.Answers(round)) == 0 && slices.ContainsFunc(t.Rounds[round.N:], func(later *transcripts.Round) bool {
+		_, offersTool := later.Request.Tool(c.Tool)
+		return opening(later) == opening(round) || startsOver && (offersTool || follows(later, round))
+	})
+}
+
+func allAnswered(t *transcripts.Transcript, round *transcripts.Round) bool {
+	answers := t.Answers(round)
+	for i := range callsOf(round) {
+		if !slices.ContainsFunc(answers, func(a transcripts.Answer) bool { return a.Call == i }) {
+			return false
+		}
+	}
+	return true
+}
+
+func callsOf(round *transcripts.Round) []wire.Call {
+	if round.Reply == nil {
+		return nil
+	}
+	return round.Reply.Calls
+}
+
+// describe notes the calls that the fault changed or added, with their results.
+// Where it changed only the finish reason, the calls to the tool stand for it.
+func (c *Case) describe(t *transcripts.Transcript, round *transcripts.Round) {
+	calls, valid := callsOf(round), round.OriginalReply.Calls
+	var changed, toTool []int
+	for i, call := range calls {
+		if i >= len(valid) || call.Name != valid[i].Name || call.Arguments != valid[i].Arguments {
+			changed = append(changed, i)
+		}
+		if call.Name == c.Tool {
+			toTool = append(toTool, i)
+		}
+	}
+	if changed == nil || len(calls) > len(valid) {
+		changed = toTool
+	}
+	for _, i := range changed {
+		c.Sent = append(c.Sent, calls[i])
+	}
+	for _, answer := range t.Answers(round) {
+		if slices.Contains(changed, answer.Call) {
+			c.Told = append(c.Told, answer.Content)
+		}
+	}
+}
+
+func (c *Case) hide(mask *transcripts.Mask) {
+	c.Output = mask.Hide(c.Output)
+	for i := range c.Sent {
+		c.Sent[i].Arguments = mask.Hide(c.Sent[i].Arguments)
+	}
+	for i := range c.Told {
+		c.Told[i] = mask.Hide(c.Told[i])
+	}
+	if c.Refusal != nil {
+		c.Refusal.Message = mask.Hide(c.Refusal.Message)
+	}
+}

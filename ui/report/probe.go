@@ -1,0 +1,253 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"toolstep/session/faults"
+	"toolstep/session/probe"
+)
+
+const (
+	probeWidth  = 80 // where there is no terminal to ask
+	faultWidth  = len("missing-required")
+	outputLines = 5 // of the app's, under a failure
+	listedCases = 8 // under one cause
+)
+
+var verdictStyles = map[probe.Verdict]ansi.Style{
+	probe.Recovered: green, probe.Dropped: yellow, probe.Hung: purple, probe.Crashed: red, probe.BadHistory: red,
+}
+
+// A Probed is an app and what a probe found.
+type Probed struct {
+	*probe.Report
+	Command []string
+}
+
+// Probe prints the table of faults by tools, what the app told the model where
+// it recovered, and the failures by cause.
+func Probe(w io.Writer, r Probed) error {
+	p := newPrinter(w)
+	p.width = cmp.Or(p.width, probeWidth)
+	byTool := groupCases(r.Cases, func(c probe.Case) string { return c.Tool })
+	for rest := byTool; len(rest) > 0; {
+		rest = p.verdictTable(rest)
+		p.line()
+	}
+	failed := slices.DeleteFunc(slices.Clone(r.Cases), recovered)
+	for _, cases := range groupCases(failed, probe.Case.Cause) {
+		p.failures(cases, r.Command)
+		p.line()
+	}
+	for _, cases := range byTool {
+		if slices.ContainsFunc(cases, recovered) {
+			p.recoveries(cases)
+			p.line()
+		}
+	}
+	for _, gap := range r.gaps() {
+		p.hanging(p.paint(yellow, "not probed  "), plain, brief(gap, shownBytes))
+	}
+	p.line(p.paint(strong, Count(len(r.Cases), "case")+":") + " " + p.verdictCounts(r.Cases))
+	p.line(p.paint(faint, "transcripts in "+shellPath(r.Folder)))
+	return p.Flush()
+}
+
+func recovered(c probe.Case) bool { return c.Verdict == probe.Recovered }
+
+// gaps returns a sentence on each thing that has no verdict.
+func (r Probed) gaps() []string {
+	gaps := append([]string{}, r.Skipped...)
+	for _, c := range r.Missed {
+		gaps = append(gaps, fmt.Sprintf("%s on %s: this run of the app never asked for the call.", c.Fault.Kind, c.Tool))
+	}
+	return gaps
+}
+
+// groupCases gathers the cases that have the same key, in the order first met.
+func groupCases[K comparable](cases []probe.Case, key func(probe.Case) K) (groups [][]probe.Case) {
+	places := map[K]int{}
+	for _, c := range cases {
+		i, known := places[key(c)]
+		if !known {
+			i, places[key(c)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], c)
+	}
+	return groups
+}
+
+// verdictTable prints a column for as many tools as fit, and returns the others.
+func (p *printer) verdictTable(byTool [][]probe.Case) (rest [][]probe.Case) {
+	header, widths, room := []string{padded("", faultWidth)}, []int{}, p.width-faultWidth
+	for _, cases := range byTool {
+		name := ansi.Truncate(Line(cases[0].Tool), max(p.width-faultWidth-2, faultWidth), "…")
+		width := max(ansi.StringWidth(name), len(probe.BadHistory))
+		if room -= 2 + width; room < 0 && len(widths) > 0 {
+			break
+		}
+		header, widths = append(header, padded(p.paint(strong, name), width)), append(widths, width)
+	}
+	p.row(header)
+	for _, fault := range faults.All() {
+		cells, applies := []string{padded(fault.Kind, faultWidth)}, false
+		for column, width := range widths {
+			cell := p.paint(faint, "-")
+			if i := slices.IndexFunc(byTool[column], func(c probe.Case) bool { return c.Fault.Kind == fault.Kind }); i >= 0 {
+				cell, applies = p.verdict(byTool[column][i].Verdict), true
+			}
+			cells = append(cells, padded(cell, width))
+		}
+		if applies {
+			p.row(cells)
+		}
+	}
+	return byTool[len(widths):]
+}
+
+func (p *printer) verdict(v probe.Verdict) string { return p.paint(verdictStyles[v], string(v)) }
+
+func (p *printer) row(cells []string) { p.line(strings.TrimRight(joined("  ", cells), " ")) }
+
+func padded(text string, width int) string {
+	return text + strings.Repeat(" ", max(0, width-ansi.StringWidth(text)))
+}
+
+// cutLine prints a line that loses its end if it is too long.
+func (p *printer) cutLine(text string) { p.line(ansi.Truncate(text, p.width, "…")) }
+
+// failures prints the cases of one cause. The first is the example.
+func (p *printer) failures(cases []probe.Case, command []string) {
+	example, cause := cases[0], cases[0].Cause()
+	label := func(text string) string { return "  " + p.paint(faint, padded(text, len("output  "))) }
+	p.hanging(p.paint(verdictStyles[cause.Verdict].Bold(), "✗ "+string(cause.Verdict))+" ", strong, cause.When)
+	lead := "sent"
+	for _, c := range cases[:min(len(cases), listedCases)] {
+		p.cutLine(label(lead) + padded(c.Fault.Kind, faultWidth) + "  " + sentText(c))
+		lead = ""
+	}
+	if more := len(cases) - listedCases; more > 0 {
+		p.line(label("") + p.paint(faint, fmt.Sprintf("and %d more", more)))
+	}
+	if f := example.Refusal; f != nil {
+		p.hanging(label("400"), plain, brief(f.Path+": "+f.Message, shownBytes))
+	}
+	if lines := lastLines(example.Output, outputLines); len(lines) > 0 {
+		lead = "output"
+		for _, line := range lines[:len(lines)-1] {
+			p.cutLine(label(lead) + p.paint(faint, line))
+			lead = ""
+		}
+		p.hanging(label(lead), plain, lines[len(lines)-1])
+	}
+	p.hanging(label("fix"), green, brief(cause.Fix, shownBytes))
+	// A line break would keep the command from being pasted.
+	p.line(label("see it") + p.paint(cyan, reproduction(example, command)))
+}
+
+// recoveries prints what the app told the model about one tool.
+func (p *printer) recoveries(cases []probe.Case) {
+	p.hanging(p.paint(green.Bold(), "✓ recovered")+" ", strong, "on "+brief(cases[0].Tool, shownTitle)+", and told the model")
+	for _, c := range cases {
+		lead := "  " + padded(c.Fault.Kind, faultWidth) + "  "
+		switch {
+		case !recovered(c):
+		case len(c.Told) == 0:
+			p.line(lead + p.paint(faint, "nothing: it asked again"))
+		default:
+			p.hanging(lead, plain, toldText(c))
+		}
+	}
+}
+
+func (p *printer) verdictCounts(cases []probe.Case) string {
+	var counts []string
+	for _, group := range groupCases(cases, func(c probe.Case) probe.Verdict { return c.Verdict }) {
+		counts = append(counts, fmt.Sprint(len(group), " ", p.verdict(group[0].Verdict)))
+	}
+	return joined(", ", counts)
+}
+
+// sentText writes what the fault delivered, on one safe line.
+func sentText(c probe.Case) string {
+	var calls []string
+	for _, call := range c.Sent {
+		calls = append(calls, brief(call.Name, shownTitle)+" "+cmp.Or(brief(call.Arguments, shownTitle), "(no text)"))
+	}
+	switch {
+	case c.Stage == probe.BeforeFault:
+		return "nothing for " + brief(c.Tool, shownTitle)
+	case calls == nil:
+		return "in place of a call to " + brief(c.Tool, shownTitle)
+	case len(calls) == 2 && calls[0] == calls[1]:
+		return "2 × " + calls[0]
+	}
+	return dotted(calls...)
+}
+
+func toldText(c probe.Case) string {
+	var results []string
+	for _, result := range c.Told {
+		results = append(results, cmp.Or(brief(result, shownTitle), "(an empty result)"))
+	}
+	return dotted(results...)
+}
+
+// stackFrame matches the lines that Node, Java and .NET print after an error's message.
+var stackFrame = regexp.MustCompile(`^\s+at \S|^Node\.js v\d`)
+
+// lastLines returns the last n lines of an app's output that say something, safe to print.
+func lastLines(output string, n int) []string {
+	var lines []string
+	for line := range strings.Lines(ansi.Strip(output)) {
+		if line = strings.TrimRight(line, " \t\r\n"); strings.Trim(line, " ^~") != "" && !stackFrame.MatchString(line) {
+			lines = append(lines, brief(line, 2*shownTitle))
+		}
+	}
+	return lines[max(0, len(lines)-n):]
+}
+
+// reproduction returns the command that steps through a case on the screen. The
+// case's transcript plays the model, so that it needs no key and no network.
+func reproduction(c probe.Case, command []string) string {
+	words := []string{"toolstep", "replay", shellPath(c.Transcript), "--"}
+	for _, word := range command {
+		words = append(words, typed(word))
+	}
+	return strings.Join(words, " ")
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+
+// typed writes a word as one would type it into a shell.
+func typed(word string) string {
+	switch {
+	case plainWord.MatchString(word):
+		return word
+	case runtime.GOOS == "windows":
+		return `"` + strings.ReplaceAll(Line(word), `"`, `""`) + `"`
+	case Line(word) != word:
+		return `"$(` + printfCommand(word) + `)"`
+	}
+	return shellWord(word)
+}
+
+// shellPath is typed for a path, with ~ for the home folder.
+func shellPath(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && runtime.GOOS != "windows" {
+		if rest, inside := strings.CutPrefix(path, filepath.Clean(home)+"/"); inside {
+			return "~/" + typed(rest)
+		}
+	}
+	return typed(path)
+}

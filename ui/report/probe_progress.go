@@ -1,0 +1,57 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"toolstep/session/probe"
+	"toolstep/tools"
+)
+
+// ProbeProgress shows that a case has ended: in a terminal on one line, which
+// the next replaces and the last erases, and elsewhere on a line of its own.
+func ProbeProgress(w io.Writer, c probe.Case, done, total int) {
+	const barWidth = 20
+	p := newPrinter(w)
+	defer p.Flush()
+	count := fmt.Sprintf("%*d/%d", len(fmt.Sprint(total)), done, total)
+	news := fmt.Sprintf("%s on %s: %s", c.Fault.Kind, brief(c.Tool, shownTitle), cmp.Or(p.verdict(c.Verdict), "not reached"))
+	if p.width == 0 {
+		p.line(count, news)
+		return
+	}
+	p.WriteString("\r" + ansi.EraseEntireLine)
+	if done < total {
+		filled, empty := Bar(done, total, barWidth)
+		p.WriteString(ansi.Truncate(joined("  ", []string{p.paint(blue, filled) + p.paint(faint, empty), count, news}), p.width-1, "…"))
+	}
+}
+
+// ProbeTools lists the tools that a probe is about to call.
+func ProbeTools(w io.Writer, list []tools.Tool) {
+	p := newPrinter(w)
+	defer p.Flush()
+	p.line("The app will get calls to " + Count(len(list), "tool") + ", and may really run them:")
+	for _, tool := range list {
+		p.hanging("  ", strong, Signature(tool))
+	}
+}
+
+// CleanRun shows the end of what an app printed in a clean run that failed.
+func CleanRun(w io.Writer, failure *probe.CleanRunError) {
+	const mostLines = 40
+	p := newPrinter(w)
+	defer p.Flush()
+	if output := strings.TrimRight(ansi.Strip(failure.Output), " \r\n"); output != "" {
+		lines := strings.Split(strings.ReplaceAll(output, "\r\n", "\n"), "\n")
+		p.line("The app's output ends:")
+		for _, line := range lines[max(0, len(lines)-mostLines):] {
+			p.line(p.paint(faint, "  │ ") + brief(line, shownBytes))
+		}
+	}
+	p.line(p.paint(faint, "The clean run is recorded in "+shellPath(failure.Transcript)))
+}
