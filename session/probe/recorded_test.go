@@ -1,0 +1,87 @@
+package probe
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// record returns what the test app did with a model that was busy once, called two tools in turn and answered.
+func record(flags string) *transcripts.Transcript {
+	a, t := parseApp(strings.Fields(flags)), &transcripts.Transcript{}
+	request := must(wire.NewRequest(a.api, wire.Start{Model: "m", Prompt: a.prompts, Stream: a.stream, Tools: testTools[:a.tools]}))
+	t.Add(&transcripts.Round{API: a.api, Request: request, Reply: wire.NewError(a.api, 429, "busy")})
+	for _, draft := range []wire.Draft{
+		{Calls: []wire.Call{{Name: "get_weather", Arguments: `{"city":"Oslo"}`}}},
+		{Calls: []wire.Call{{Name: "set_volume", Arguments: `{"level":7}`}}},
+		{Text: "As recorded."},
+	} {
+		reply := must(wire.NewReply(a.api, draft))
+		t.Add(&transcripts.Round{API: a.api, Request: request, Reply: reply})
+		request = must(a.answer(request, reply, ""))
+	}
+	return t
+}
+
+// story gives what the model said in each round.
+func story(t *transcripts.Transcript) (said []string) {
+	for _, round := range t.Rounds {
+		if calls := callsOf(round); len(calls) > 0 {
+			said = append(said, strings.Repeat(calls[0].Arguments, len(calls)))
+		} else if round.Reply != nil {
+			said = append(said, round.Reply.Text)
+		}
+	}
+	return said
+}
+
+func TestARecordingGoesOnAfterTheFault(t *testing.T) {
+	const city, level, end = `{"city":"Oslo"}`, `{"level":7}`, "As recorded."
+	want := map[string][]string{
+		"missing-required:get_weather": {"{}", city, level, end},
+		"missing-required:set_volume":  {city, "{}", level, end},
+		"parallel-twin:get_weather":    {city + city, level, end},
+		"parallel-twin:set_volume":     {city, level + level, end},
+		"http-500:get_weather":         {"", city, level, end},
+		"http-500:set_volume":          {city, "", level, end},
+	}
+	for _, flags := range append([]string{"-bad again", "-bad nudge"}, dialects...) {
+		t.Run(flags, func(t *testing.T) {
+			o := options(t, "-tools 3 "+flags, "missing-required", "parallel-twin", "http-500")
+			o.Recording = record("-tools 3 " + flags)
+			report := mustRun(t, o)
+			if len(report.Cases) != len(want) {
+				t.Fatalf("cases %v", names(report.Cases))
+			}
+			for i, name := range names(report.Cases) {
+				c := report.Cases[i]
+				if got := story(load(t, c.Transcript)); c.Verdict != Recovered || !slices.Equal(got, want[name]) {
+					t.Errorf("%s: %s after %q, want %q", name, c.Verdict, got, want[name])
+				}
+			}
+		})
+	}
+}
+
+func TestARecordingThatDoesNotFit(t *testing.T) {
+	for _, test := range []struct{ flags, fault, want string }{
+		{"-tools 2 -api anthropic", "empty", "no request of the app's fits"},
+		{"-tools 3", "empty:final_answer", `the recording calls no tool "final_answer"`},
+	} {
+		o := options(t, test.flags, test.fault)
+		o.Recording = record("-tools 2")
+		if _, err := Run(t.Context(), o); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s: got %v, want %q", test.flags, err, test.want)
+		}
+	}
+}
