@@ -75,9 +75,11 @@ func (b *breakpointList) draw(m *model, width, height int) []string {
 		rows = append(rows, m.theme.Line(width-2, []page.Span{pointer, page.S(page.Bad, "●    "), page.S(page.Plain, breakpoint.String())}))
 	}
 	rows = append(rows, drawInput(m.theme, &b.input, "add", width-2), m.theme.Line(width-2, nil))
+	forms := page.New(m.theme)
 	for _, form := range session.BreakpointForms {
-		rows = append(rows, m.theme.Line(width-2, []page.Span{page.S(page.String, fmt.Sprintf("  %-35s", form[0])), page.S(page.Faint, form[1])}))
+		forms.Add(page.Para{Indent: 2, Lead: page.S(page.String, fmt.Sprintf("%-35s", form[0])), Spans: []page.Span{page.S(page.Faint, form[1])}})
 	}
+	rows = append(rows, forms.Rows(width-2)...)
 	rows = rows[max(0, b.at+3-height):]
 	return m.theme.Frame(titled("Breakpoints"), width, min(len(rows)+2, height), rows)
 }

@@ -95,7 +95,10 @@ func (f *form) draw(m *model, width, height int) []string {
 		rows = append(rows, drawInput(m.theme, &f.inputs[i], fmt.Sprintf("%-*s", column, field.label), width-2))
 	}
 	notes := page.New(m.theme)
-	for _, note := range f.notes {
+	for i, note := range f.notes {
+		if i == 0 {
+			notes.Say(page.Plain, "")
+		}
 		notes.Add(page.Para{Indent: 2, Spans: []page.Span{page.S(page.Faint, note)}})
 	}
 	rows = append(rows, notes.Rows(width-2)...)

@@ -17,22 +17,31 @@ var editorKeys = section{"While editing", []action{
 	{keys: "tab", help: "in a reply, add a call; again, for the next tool"},
 }}
 
+// twoColumns is the width from which the help has two.
+const twoColumns = 120
+
 // A helpPage is the dialog that lists the keys.
-type helpPage struct{ page.Window }
+type helpPage struct{ columns []page.Window }
 
 func (m *model) help() (step, error) {
-	return showing("help", func() {
-		p := page.New(m.theme)
-		for _, section := range append(sections(), editorKeys) {
-			p.Say(page.Accent, section.title)
-			for _, a := range section.actions {
-				p.Add(page.Para{Indent: 2, Lead: page.S(page.Strong, fmt.Sprintf("%-14s", a.keys)), Spans: []page.Span{page.S(page.Plain, a.help)}})
-			}
-			p.Say(page.Plain, "")
+	return showing("help", func() { m.open(&helpPage{}) })
+}
+
+func (h *helpPage) layOut(theme *page.Theme, columns int) {
+	h.columns = make([]page.Window, columns)
+	for i := range h.columns {
+		h.columns[i].Page = page.New(theme)
+	}
+	all := append(sections(), editorKeys)
+	for i, section := range all {
+		p := h.columns[i*columns/len(all)].Page
+		p.Say(page.Accent, section.title)
+		for _, a := range section.actions {
+			p.Add(page.Para{Lead: page.S(page.Strong, fmt.Sprintf("%-13s", a.keys)), Spans: []page.Span{page.S(page.Plain, a.help)}})
 		}
-		p.Say(page.Faint, "In the list of rounds: ● held   ✎ changed   ✗ error   ! warning   ≈ stale")
-		m.open(&helpPage{page.Window{Page: p}})
-	})
+		p.Say(page.Plain, "")
+	}
+	h.columns[0].Page.Say(page.Faint, "Beside a round: ● held  ✎ changed  ✗ error  ! warning  ≈ stale")
 }
 
 func (h *helpPage) update(m *model, msg tea.Msg) tea.Cmd {
@@ -40,14 +49,27 @@ func (h *helpPage) update(m *model, msg tea.Msg) tea.Cmd {
 	case "esc", "?", "q", "enter", "ctrl+c":
 		m.close(h)
 	default:
-		navigate(&h.Window, msg)
+		for i := range h.columns {
+			navigate(&h.columns[i], msg)
+		}
 	}
 	return nil
 }
 
 func (h *helpPage) draw(m *model, width, height int) []string {
-	lines, _ := m.theme.Pane(titled("Keys"), width, height, &h.Window)
-	return lines
+	count := min(2, 1+width/twoColumns)
+	if count != len(h.columns) {
+		h.layOut(m.theme, count)
+	}
+	columns := make([][]string, count)
+	for i := range columns {
+		box := page.Box{Focused: true}
+		if i == 0 {
+			box = titled("Keys")
+		}
+		columns[i], _ = m.theme.Pane(box, (width+i)/count, height, &h.columns[i])
+	}
+	return page.Beside(columns...)
 }
 
 func (h *helpPage) hints() []hint { return []hint{{"↑↓", "scroll"}, {"esc", "close"}} }

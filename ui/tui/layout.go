@@ -57,10 +57,13 @@ func (m *model) draw() []string {
 		sheet = d.draw(m, m.width, room)
 	}
 	const leastForPanes = 8
-	if room -= len(sheet); room >= leastForPanes || sheet == nil {
-		lines = append(lines, m.drawBody(len(lines), room)...)
-	} else {
+	switch room -= len(sheet); {
+	case room < leastForPanes && sheet != nil:
 		lines = append(lines, make([]string, room)...)
+	case len(m.dialogs) > 1: // only one that fills the screen opens another
+		lines = append(lines, m.dialogs[0].draw(m, m.width, room)...)
+	default:
+		lines = append(lines, m.drawBody(len(lines), room)...)
 	}
 	return slices.Concat(lines, sheet, notice, []string{m.drawFooter()})
 }

@@ -3,10 +3,6 @@ package tui
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-
-	tea "charm.land/bubbletea/v2"
 
 	"toolstep/session"
 	"toolstep/session/faults"
@@ -14,22 +10,6 @@ import (
 	"toolstep/transcripts/wire"
 	"toolstep/ui/tui/page"
 )
-
-// A choice is a fault that applies to what has the focus.
-type choice struct {
-	faults.Fault
-	preview func(*page.Page)
-	apply   func() error
-}
-
-// A faultPicker is the dialog that lists faults, with a preview of the selected one.
-type faultPicker struct {
-	title   string
-	choices []choice
-	filter  string
-	shown   []choice
-	list    page.Window
-}
 
 func (m *model) malform() (step, error) {
 	var title string
@@ -54,12 +34,11 @@ func (m *model) malform() (step, error) {
 		return step{}, errors.New("a fault is made at a stop, on a call, a result or the connection")
 	}
 	return showing(when(title != "the connection", "malform"), func() {
-		picker := &faultPicker{title: "Malform " + title, choices: choices()}
+		offered := choices()
 		if held != nil {
-			picker.choices = append(picker.choices, m.connectionFaults(held)...)
+			offered = append(offered, m.connectionFaults(held)...)
 		}
-		picker.narrow(m)
-		m.open(picker)
+		m.pick(&picker{title: "Malform " + title, verb: "apply", choices: offered})
 	})
 }
 
@@ -73,7 +52,7 @@ func (m *model) callFaults(i int) []choice {
 		}
 		if spoiled, err := fault.Reply(reply, i, tool); err == nil {
 			choices = append(choices, choice{
-				Fault:   fault,
+				name: fault.Kind, summary: fault.Summary,
 				preview: func(p *page.Page) { m.previewCalls(p, reply, spoiled, i) },
 				apply:   func() error { return m.d.Malform(n, i, fault) },
 			})
@@ -108,7 +87,7 @@ func (m *model) resultFaults(r heldResult) []choice {
 			continue
 		}
 		choices = append(choices, choice{
-			Fault: fault,
+			name: fault.Kind, summary: fault.Summary,
 			preview: func(p *page.Page) {
 				text, _ := fault.Result(r.Content)
 				p.Say(page.Plain, excerpt(p, text))
@@ -124,7 +103,7 @@ func (m *model) connectionFaults(held *session.View) []choice {
 	var choices []choice
 	for _, fault := range m.d.ConnectionFaults(n) {
 		choices = append(choices, choice{
-			Fault: fault,
+			name: fault.Kind, summary: fault.Summary,
 			preview: func(p *page.Page) {
 				if reply, _ := fault.Connection(api); reply != nil {
 					p.Say(page.Bad, fmt.Sprintf("HTTP %d: %s", reply.Status, reply.Error))
@@ -135,61 +114,4 @@ func (m *model) connectionFaults(held *session.View) []choice {
 		})
 	}
 	return choices
-}
-
-// narrow lists the faults that match what has been typed.
-func (f *faultPicker) narrow(m *model) {
-	f.shown = slices.DeleteFunc(slices.Clone(f.choices), func(c choice) bool { return !strings.Contains(c.Kind, f.filter) })
-	f.list = page.Window{Page: page.New(m.theme)}
-	for _, c := range f.shown {
-		f.list.Page.Item()
-		f.list.Page.Add(page.Para{Clip: true, Lead: page.S(page.Strong, fmt.Sprintf("%-18s", c.Kind)), Spans: []page.Span{page.S(page.Faint, c.Summary)}})
-	}
-}
-
-func (f *faultPicker) update(m *model, msg tea.Msg) tea.Cmd {
-	key, _ := msg.(tea.KeyPressMsg)
-	switch name := key.String(); {
-	case name == "esc" || name == "ctrl+c":
-		m.close(f)
-	case (name == "enter" || name == "ctrl+s") && len(f.shown) > 0:
-		if !m.failed(f.shown[f.list.Cursor].apply()) {
-			m.close(f)
-		}
-	case name == "backspace":
-		f.filter = ""
-		f.narrow(m)
-	case key.Text != "" && (f.filter != "" || name != "j" && name != "k"):
-		f.filter += key.Text
-		f.narrow(m)
-	default:
-		navigate(&f.list, msg)
-	}
-	return nil
-}
-
-func (f *faultPicker) draw(m *model, width, height int) []string {
-	box := titled(f.title)
-	if f.filter != "" {
-		box.Note = []page.Span{page.S(page.Match, f.filter)}
-	}
-	preview := page.Window{Page: page.New(m.theme)}
-	if len(f.shown) > 0 {
-		f.shown[f.list.Cursor].preview(preview.Page)
-	}
-	previewBox := page.Box{Title: []page.Span{page.S(page.Strong, " Preview ")}}
-	if width >= wide {
-		height = min(height, max(len(f.choices)+2, 9))
-		list, _ := m.theme.Pane(box, width/2, height, &f.list)
-		shown, _ := m.theme.Pane(previewBox, width-width/2, height, &preview)
-		return page.Beside(list, shown)
-	}
-	previewHeight := min(7, height/2)
-	list, _ := m.theme.Pane(box, width, min(height-previewHeight, len(f.choices)+2), &f.list)
-	shown, _ := m.theme.Pane(previewBox, width, previewHeight, &preview)
-	return append(list, shown...)
-}
-
-func (f *faultPicker) hints() []hint {
-	return []hint{{"enter", "apply"}, {"↑↓", "choose"}, {"type", "to narrow"}, {"esc", "cancel"}}
 }

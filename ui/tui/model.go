@@ -73,6 +73,9 @@ func newModel(ctx context.Context, config Config) *model {
 	if config.Browsing {
 		m.focus, m.view.N = roundsPane, 1
 	}
+	if m.hasApp() {
+		m.focus = appPane
+	}
 	m.refresh()
 	return m
 }

@@ -102,7 +102,7 @@ func (m *model) box(id paneID) page.Box {
 	if id == roundsPane {
 		title[0].Text = " "
 	}
-	if id == m.focus {
+	if m.focused(id) {
 		title = []page.Span{page.S(page.Badge, title[0].Text+title[1].Text)}
 	}
 	for _, mode := range []struct {
@@ -113,7 +113,12 @@ func (m *model) box(id paneID) page.Box {
 			title = append(title, page.S(page.Edited, " "+mode.name+" "))
 		}
 	}
-	return page.Box{Title: title, Note: p.note, Focused: id == m.focus}
+	return page.Box{Title: title, Note: p.note, Focused: m.focused(id)}
+}
+
+// focused reports whether the keys go to a pane, or to the editor in its place.
+func (m *model) focused(id paneID) bool {
+	return id == m.focus && (len(m.dialogs) == 0 || m.editorIn(id) != nil)
 }
 
 var editedTag = page.S(page.Edited, "✎ edited")

@@ -16,7 +16,7 @@ const largeResult = 2000
 func (m *model) buildResults(p *pane) {
 	if p.empty = m.whyEmpty(); len(m.view.Calls) > 0 {
 		p.empty = "none yet"
-		if m.view.Phase == session.Done && m.Browsing {
+		if m.view.Phase == session.Done && !m.appLive() && m.finished() {
 			p.empty = "none recorded"
 		}
 	}

@@ -156,7 +156,7 @@ func (m *model) drawRow(r row, width int) string {
 // drawStrip draws the list as one line, around the selected round.
 func (m *model) drawStrip(width int) string {
 	title := page.S(page.Strong, " Rounds ")
-	if m.focus == roundsPane {
+	if m.focused(roundsPane) {
 		title.Tone = page.Badge
 	}
 	cost := page.S(page.Faint, strings.Join(m.cost(), " · ")+" ")

@@ -136,31 +136,26 @@ func (s *sampler) change(label string, patch func() (*wire.Request, error)) erro
 
 // reword edits a tool's description, asking which tool's when there are several.
 func (s *sampler) reword(m *model) tea.Cmd {
-	open := func(values []string) tea.Cmd {
-		tool, _ := s.request.Tool(values[0])
-		return m.openEditor(edit{title: "description of " + tool.Name, text: fixed(tool.Description), check: checkProse, keep: func(text string) error {
-			return s.change(tool.Name+" reworded", func() (*wire.Request, error) { return s.request.WithDescription(tool.Name, text) })
-		}})
-	}
-	var names []string
+	var choices []choice
 	for _, tool := range s.request.Tools {
-		names = append(names, tool.Name)
+		keep := func(text string) error {
+			return s.change(tool.Name+" reworded", func() (*wire.Request, error) { return s.request.WithDescription(tool.Name, text) })
+		}
+		choices = append(choices, choice{
+			name: tool.Name, summary: tool.Description,
+			preview: func(p *page.Page) { p.Say(page.Plain, tool.Description) },
+			then: func() tea.Cmd {
+				return m.openEditor(edit{title: "description of " + tool.Name, text: fixed(tool.Description), check: checkProse, keep: keep})
+			},
+		})
 	}
-	switch len(names) {
+	switch len(choices) {
 	case 0:
 		m.failed(errors.New("this request declares no tools"))
 	case 1:
-		return open(names)
+		return choices[0].then()
 	default:
-		m.ask(&form{
-			title: "Reword the description of", fields: []field{{label: "tool", value: names[0]}}, notes: []string{strings.Join(names, ", ")}, then: open,
-			submit: func(values []string) error {
-				if _, declared := s.request.Tool(values[0]); !declared {
-					return fmt.Errorf("no tool is named %q", values[0])
-				}
-				return nil
-			},
-		})
+		m.pick(&picker{title: "Reword the description of", verb: "edit", choices: choices})
 	}
 	return nil
 }
@@ -168,10 +163,13 @@ func (s *sampler) reword(m *model) tea.Cmd {
 func (s *sampler) draw(m *model, width, height int) []string {
 	var columns [][]string
 	for i := range s.windows {
-		w, box := &s.windows[i], page.Box{Title: []page.Span{page.S(page.Strong, " Beside it ")}}
+		w, box := &s.windows[i], page.Box{Title: []page.Span{page.S(page.Strong, " After a change ")}}
 		w.Page = page.New(m.theme)
 		if i == 0 {
 			box = titled(fmt.Sprintf("Sample round %d", s.round))
+		}
+		if i == 1 && len(s.runs) > 1 && s.runs[1].title == "" {
+			box.Title[0].Text = " Again "
 		}
 		size := (width + i) / 2
 		switch {
@@ -214,7 +212,7 @@ func (r *sampling) describe(p *page.Page, width int) {
 		if outcome.Problem != "" {
 			p.Say(page.Bad, "✗ "+outcome.Problem)
 		}
-		count := fmt.Sprintf(" %*d %3d%%", len(strconv.Itoa(t.Requested)), outcome.Count, 100*outcome.Count/t.Done)
+		count := fmt.Sprintf(" %*d ·%4d%%", len(strconv.Itoa(t.Requested)), outcome.Count, 100*outcome.Count/t.Done)
 		filled, empty := report.Bar(outcome.Count, t.Requested, width-len(count))
 		p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(outcomeTones[outcome.Kind], filled), page.S(page.Border, empty), page.S(page.Strong, count)}})
 	}

@@ -179,7 +179,7 @@ func (m *model) wrap() (step, error) {
 			refused = refused || malformed(message)
 		}
 	}
-	return m.approving(held, when(refused, "wrap the malformed arguments and send"), func() error {
+	return m.approving(held, when(refused, "wrap the arguments and send"), func() error {
 		edit := session.WrapMalformed(held.Round.Request)
 		if edit == nil {
 			return errors.New("this history holds no malformed arguments")
@@ -199,7 +199,7 @@ func (m *model) resume() (step, error) {
 	}
 	switch held := m.held(); {
 	case held != nil:
-		return m.approving(held, when(!held.ByHand, "continue"), resume)
+		return m.approving(held, when(!held.ByHand && held.Retries == 0, "continue"), resume)
 	case !m.status.Stepping && len(m.status.Open) == 0 && !m.hasApp():
 		return step{}, errors.New("nothing is paused")
 	}
