@@ -2,6 +2,7 @@
 
     pip install openai
     toolstep attach -- python textbook.py
+    toolstep probe -- python textbook.py
 
 With no key, on replies recorded from the demos' scripted model:
 

@@ -27,7 +27,7 @@ var remedies = []remedy{
 		"Catch the parser's error and send it as the call's result, so that the model can try again."},
 	{faults.OnValues, []string{"huge-string"}, "on a very long argument",
 		"Limit the length of each string before using it, and name the limit in the call's result."},
-	{faults.OnValues, nil, "on arguments that the schema does not provide for",
+	{faults.OnValues, nil, "on arguments that do not fit the schema",
 		"Check the arguments against the schema, and catch what the tool throws. Send either error as the call's result."},
 	{faults.OnCall, []string{"unknown-tool"}, "on a call to an unknown tool",
 		"Look the name up first. Answer an unknown one with an error that lists the real tools."},
@@ -45,7 +45,7 @@ var remedies = []remedy{
 func (c Case) Cause() Cause {
 	switch {
 	case c.Verdict == BadHistory:
-		return Cause{c.Verdict, "with a request that breaks the rule " + c.Refusal.Rule, c.Refusal.Fix}
+		return Cause{c.Verdict, "in its next request: " + c.Refusal.Rule, c.Refusal.Fix}
 	case c.Stage == BeforeFault:
 		return Cause{c.Verdict, "before the fault was sent",
 			"The clean run got further. Look for state that one run leaves to the next, or that runs share under -j."}

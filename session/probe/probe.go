@@ -21,7 +21,7 @@ import (
 	"toolstep/transcripts"
 )
 
-// Options set up a probe. Command and Timeout are required.
+// Options set up a probe. Only Recording, Faults and Tools may be left out.
 type Options struct {
 	Command   []string
 	Title     string                  // names the app in its transcripts
@@ -34,7 +34,7 @@ type Options struct {
 
 	// Confirm is given the tools that will be called, before any is. Its error ends the probe.
 	Confirm func([]tools.Tool) error
-	// Progress is told of each case that has ended, one at a time.
+	// Progress is told when the cases begin, with none done, and then of each that has ended, one at a time.
 	Progress func(c Case, done, total int)
 }
 
@@ -76,10 +76,6 @@ type prober struct {
 // Run makes the clean run, and then runs each case. When ctx ends, so does
 // every process that Run started, and the error is ctx's cause.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	o.Mask = cmp.Or(o.Mask, &transcripts.Mask{})
-	if o.Confirm == nil {
-		o.Confirm = func([]tools.Tool) error { return nil }
-	}
 	p := &prober{Options: o, source: &inventor{wanted: o.wanted()}}
 	var err error
 	if o.Recording != nil {
@@ -170,7 +166,8 @@ func (p *prober) runCases(ctx context.Context, cases []Case) error {
 	var workers sync.WaitGroup
 	var reporting sync.Mutex
 	done := 0
-	for range min(max(p.Jobs, 1), len(cases)) {
+	p.Progress(Case{}, done, len(cases))
+	for range min(p.Jobs, len(cases)) {
 		workers.Go(func() {
 			for i := range queue {
 				if err := p.runCase(ctx, i+1, &cases[i]); err != nil {
@@ -178,9 +175,8 @@ func (p *prober) runCases(ctx context.Context, cases []Case) error {
 					return
 				}
 				reporting.Lock()
-				if done++; p.Progress != nil {
-					p.Progress(cases[i], done, len(cases))
-				}
+				done++
+				p.Progress(cases[i], done, len(cases))
 				reporting.Unlock()
 			}
 		})

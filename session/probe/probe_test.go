@@ -24,6 +24,7 @@ func options(t *testing.T, flags string, kinds ...string) Options {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
 	o := Options{Command: append([]string{os.Args[0], "app"}, strings.Fields(flags)...), Timeout: time.Minute, Jobs: 4}
+	o.Mask, o.Confirm, o.Progress = &transcripts.Mask{}, func([]tools.Tool) error { return nil }, func(Case, int, int) {}
 	for _, kind := range kinds {
 		fault, err := session.ParseFault(kind)
 		if err != nil {
@@ -132,6 +133,14 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestAToolThatRanOnNonsenseIsMarked(t *testing.T) {
+	for _, c := range mustRun(t, options(t, "", "truncated", "huge-string", "parallel-twin", "http-500")).Cases {
+		if c.Unnoticed != (c.Fault.Kind == "huge-string") {
+			t.Errorf("%s, told %q: Unnoticed is %v", c.Fault.Kind, c.Told, c.Unnoticed)
+		}
+	}
+}
+
 func TestAnAppThatHangsIsEnded(t *testing.T) {
 	o := options(t, "-bad hang", "truncated")
 	o.Timeout = 2 * time.Second
@@ -144,7 +153,11 @@ func TestCancellingEndsEveryRun(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	interrupted := errors.New("interrupted")
 	o := options(t, "-bad hang", "truncated", "empty", "http-500")
-	o.Timeout, o.Progress = time.Hour, func(Case, int, int) { cancel(interrupted) }
+	o.Timeout, o.Progress = time.Hour, func(_ Case, done, _ int) {
+		if done > 0 {
+			cancel(interrupted)
+		}
+	}
 	if _, err := Run(ctx, o); !errors.Is(err, interrupted) {
 		t.Errorf("got %v", err)
 	}
@@ -230,7 +243,6 @@ func TestNoCredentialIsGivenOrReported(t *testing.T) {
 	t.Setenv("TEST_SECRET", secret)
 	t.Setenv("OPENAI_API_KEY", "sk-the-real-key-of-the-user")
 	o := options(t, "-bad leak", "empty")
-	o.Mask = &transcripts.Mask{}
 	o.Mask.Add(secret)
 	if output := mustRun(t, o).Cases[0].Output; strings.Contains(output, secret) || !strings.Contains(output, "placeholder") {
 		t.Errorf("output %q", output)

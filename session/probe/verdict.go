@@ -28,10 +28,11 @@ type Case struct {
 	Tool    string
 	Verdict Verdict
 
-	Stage   Stage
-	Sent    []wire.Call   // the calls that the fault touched, as delivered; none for a fault of the connection
-	Told    []string      // the app's results for those; none where it asked again
-	Refusal *lint.Finding // for BadHistory
+	Stage     Stage
+	Sent      []wire.Call   // the calls that the fault touched, as delivered; none for a fault of the connection
+	Told      []string      // the app's results for those; none where it asked again
+	Unnoticed bool          // the call was not valid, and got a result that a valid one got in the clean run
+	Refusal   *lint.Finding // for BadHistory
 
 	Code       int    // the app's exit code
 	Output     string // the end of its error output or, with none, of its other output
@@ -52,13 +53,20 @@ const (
 // A baseline is what an app does when nothing goes wrong.
 type baseline struct {
 	conversations int
+	results       []string
 	// endsOnCall is set for an app that takes a valid call for its answer, as one that extracts data does.
 	endsOnCall bool
 }
 
 func baselineOf(t *transcripts.Transcript) baseline {
-	unanswered := func(round *transcripts.Round) bool { return !allAnswered(t, round) }
-	return baseline{conversations(t), slices.ContainsFunc(t.Rounds, unanswered)}
+	b := baseline{conversations: conversations(t)}
+	for _, round := range t.Rounds {
+		b.endsOnCall = b.endsOnCall || !allAnswered(t, round)
+		for _, answer := range t.Answers(round) {
+			b.results = append(b.results, answer.Content)
+		}
+	}
+	return b
 }
 
 func conversations(t *transcripts.Transcript) (n int) {
@@ -88,6 +96,7 @@ func (c *Case) judge(r *run, clean baseline) {
 	if i := slices.IndexFunc(t.Rounds, spoiled); i >= 0 {
 		c.Stage = AtFault
 		c.describe(t, t.Rounds[i])
+		c.Unnoticed = len(c.Told) > 0 && len(toRetry(t.Rounds[i])) > 0 && slices.Contains(clean.results, c.Told[0])
 		if c.dealtWith(t, t.Rounds[i], clean) {
 			c.Stage = PastFault
 		}

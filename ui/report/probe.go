@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -38,6 +35,10 @@ type Probed struct {
 // it recovered, and the failures by cause.
 func Probe(w io.Writer, r Probed) error {
 	p := newPrinter(w)
+	gap := " " // In a log, a command is best kept on one line.
+	if p.width > 0 && runtime.GOOS != "windows" {
+		gap = " \\\n    "
+	}
 	p.width = cmp.Or(p.width, probeWidth)
 	byTool := groupCases(r.Cases, func(c probe.Case) string { return c.Tool })
 	for rest := byTool; len(rest) > 0; {
@@ -46,7 +47,7 @@ func Probe(w io.Writer, r Probed) error {
 	}
 	failed := slices.DeleteFunc(slices.Clone(r.Cases), recovered)
 	for _, cases := range groupCases(failed, probe.Case.Cause) {
-		p.failures(cases, r.Command)
+		p.failures(cases, reproduction(cases[0], r.Command, gap))
 		p.line()
 	}
 	for _, cases := range byTool {
@@ -126,8 +127,8 @@ func padded(text string, width int) string {
 // cutLine prints a line that loses its end if it is too long.
 func (p *printer) cutLine(text string) { p.line(ansi.Truncate(text, p.width, "…")) }
 
-// failures prints the cases of one cause. The first is the example.
-func (p *printer) failures(cases []probe.Case, command []string) {
+// failures prints the cases of one cause. The first is the example, which command reproduces.
+func (p *printer) failures(cases []probe.Case, command string) {
 	example, cause := cases[0], cases[0].Cause()
 	label := func(text string) string { return "  " + p.paint(faint, padded(text, len("output  "))) }
 	p.hanging(p.paint(verdictStyles[cause.Verdict].Bold(), "✗ "+string(cause.Verdict))+" ", strong, cause.When)
@@ -150,9 +151,8 @@ func (p *printer) failures(cases []probe.Case, command []string) {
 		}
 		p.hanging(label(lead), plain, lines[len(lines)-1])
 	}
-	p.hanging(label("fix"), green, brief(cause.Fix, shownBytes))
-	// A line break would keep the command from being pasted.
-	p.line(label("see it") + p.paint(cyan, reproduction(example, command)))
+	p.hanging(label("fix"), plain, brief(cause.Fix, shownBytes))
+	p.line(label("see it") + command)
 }
 
 // recoveries prints what the app told the model about one tool.
@@ -164,6 +164,8 @@ func (p *printer) recoveries(cases []probe.Case) {
 		case !recovered(c):
 		case len(c.Told) == 0:
 			p.line(lead + p.paint(faint, "nothing: it asked again"))
+		case c.Unnoticed:
+			p.hanging(lead, plain, toldText(c)+"  "+p.paint(yellow, "← as for a valid call"))
 		default:
 			p.hanging(lead, plain, toldText(c))
 		}
@@ -201,53 +203,4 @@ func toldText(c probe.Case) string {
 		results = append(results, cmp.Or(brief(result, shownTitle), "(an empty result)"))
 	}
 	return dotted(results...)
-}
-
-// stackFrame matches the lines that Node, Java and .NET print after an error's message.
-var stackFrame = regexp.MustCompile(`^\s+at \S|^Node\.js v\d`)
-
-// lastLines returns the last n lines of an app's output that say something, safe to print.
-func lastLines(output string, n int) []string {
-	var lines []string
-	for line := range strings.Lines(ansi.Strip(output)) {
-		if line = strings.TrimRight(line, " \t\r\n"); strings.Trim(line, " ^~") != "" && !stackFrame.MatchString(line) {
-			lines = append(lines, brief(line, 2*shownTitle))
-		}
-	}
-	return lines[max(0, len(lines)-n):]
-}
-
-// reproduction returns the command that steps through a case on the screen. The
-// case's transcript plays the model, so that it needs no key and no network.
-func reproduction(c probe.Case, command []string) string {
-	words := []string{"toolstep", "replay", shellPath(c.Transcript), "--"}
-	for _, word := range command {
-		words = append(words, typed(word))
-	}
-	return strings.Join(words, " ")
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
-
-// typed writes a word as one would type it into a shell.
-func typed(word string) string {
-	switch {
-	case plainWord.MatchString(word):
-		return word
-	case runtime.GOOS == "windows":
-		return `"` + strings.ReplaceAll(Line(word), `"`, `""`) + `"`
-	case Line(word) != word:
-		return `"$(` + printfCommand(word) + `)"`
-	}
-	return shellWord(word)
-}
-
-// shellPath is typed for a path, with ~ for the home folder.
-func shellPath(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && runtime.GOOS != "windows" {
-		if rest, inside := strings.CutPrefix(path, filepath.Clean(home)+"/"); inside {
-			return "~/" + typed(rest)
-		}
-	}
-	return typed(path)
 }

@@ -29,7 +29,7 @@ func (r Probed) jsonCase(c probe.Case) jsonCase {
 	const mostLines = 40
 	j := jsonCase{
 		Fault: c.Fault.Kind, Tool: c.Tool, Verdict: c.Verdict, Transcript: c.Transcript, Sent: sentText(c), Told: c.Told,
-		ExitCode: c.Code, Elapsed: c.Elapsed.Milliseconds(), Reproduce: reproduction(c, r.Command),
+		ExitCode: c.Code, Elapsed: c.Elapsed.Milliseconds(), Reproduce: reproduction(c, r.Command, " "),
 	}
 	if !recovered(c) {
 		cause := c.Cause()

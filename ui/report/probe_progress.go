@@ -12,7 +12,7 @@ import (
 	"toolstep/tools"
 )
 
-// ProbeProgress shows that a case has ended: in a terminal on one line, which
+// ProbeProgress shows how far a probe is: in a terminal on one line, which
 // the next replaces and the last erases, and elsewhere on a line of its own.
 func ProbeProgress(w io.Writer, c probe.Case, done, total int) {
 	const barWidth = 20
@@ -20,6 +20,9 @@ func ProbeProgress(w io.Writer, c probe.Case, done, total int) {
 	defer p.Flush()
 	count := fmt.Sprintf("%*d/%d", len(fmt.Sprint(total)), done, total)
 	news := fmt.Sprintf("%s on %s: %s", c.Fault.Kind, brief(c.Tool, shownTitle), cmp.Or(p.verdict(c.Verdict), "not reached"))
+	if done == 0 {
+		news = "the clean run passed"
+	}
 	if p.width == 0 {
 		p.line(count, news)
 		return
