@@ -93,7 +93,7 @@ func (f *probeFlags) options(cmd *cobra.Command, files, command []string) (o pro
 		return o, errors.New("-j must be 1 or more")
 	case f.timeout <= 0:
 		return o, errors.New("--timeout must be a time above zero, such as 30s")
-	case slices.ContainsFunc(slices.Concat(files, command), func(name string) bool { return sameFile(name, f.junit) }):
+	case slices.ContainsFunc(slices.Concat(files, command), func(name string) bool { return isInput(f.junit, name) }):
 		return o, fmt.Errorf("--junit would replace %s, which the probe reads; name another file", f.junit)
 	}
 	if _, err := os.Stat(filepath.Dir(f.junit)); err != nil {
