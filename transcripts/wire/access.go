@@ -21,9 +21,9 @@ func AccessTo(api API, address string) Access {
 	if access.URL = address; address == "" {
 		access.URL = home + api.Path()
 	}
-	switch p := ProviderAt(access.URL); {
-	case p == ByOpenAI && !strings.HasPrefix(access.URL, "https://api.openai.com/"):
-	case p != "":
+	p := ProviderAt(access.URL)
+	azure := p == ByOpenAI && !strings.HasPrefix(access.URL, "https://api.openai.com/")
+	if p != "" && !azure && strings.HasPrefix(access.URL, "https://") {
 		access.KeyVariable = strings.ToUpper(string(p)) + "_API_KEY"
 	}
 	return access

@@ -85,13 +85,12 @@ func severalConversations(rounds []*transcripts.Round) bool {
 
 // isInput reports whether path is, under any name, the file that was read as name.
 func isInput(path, name string) bool {
+	if name == "last" {
+		name, _ = transcripts.Last() // it has just been opened
+	}
 	input, err := os.Stat(name)
 	if name == "-" {
 		input, err = os.Stdin.Stat()
-	} else if name == "last" {
-		if last, lastErr := transcripts.Last(); lastErr == nil && last != name && isInput(path, last) {
-			return true
-		}
 	}
 	output, outErr := os.Stat(path)
 	return err == nil && outErr == nil && output.Mode().IsRegular() && os.SameFile(input, output)

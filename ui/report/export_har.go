@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -85,7 +86,7 @@ type harBody struct {
 // writeHAR writes one entry at a time, since each repeats the whole history.
 func writeHAR(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Round) error {
 	out := bufio.NewWriter(w)
-	out.WriteString(harStart)
+	fmt.Fprint(out, harStart)
 	separator := "\n"
 	for _, r := range withUnsentResults(t, rounds) {
 		text, err := encode(harEntryOf(r), harIndent)
@@ -97,7 +98,7 @@ func writeHAR(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Roun
 		}
 		separator = ",\n"
 	}
-	out.WriteString(harEnd)
+	fmt.Fprint(out, harEnd)
 	return out.Flush()
 }
 
@@ -106,7 +107,7 @@ func writeHAR(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Roun
 func withUnsentResults(t *transcripts.Transcript, rounds []*transcripts.Round) []*transcripts.Round {
 	all := slices.Clone(rounds)
 	for _, r := range rounds {
-		if len(t.Children(r)) > 0 || len(t.Answers(r)) == 0 {
+		if answers := t.Answers(r); len(answers) == 0 || answers[0].In != nil {
 			continue
 		}
 		if request, err := continued(r, true); err == nil {

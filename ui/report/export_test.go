@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -132,7 +133,7 @@ func TestMarkdownKeepsTextInItsFences(t *testing.T) {
 				fence = ""
 			}
 		case strings.HasPrefix(line, "```"):
-			fence = strings.TrimRight(line, "jsontext")
+			fence = line[:strings.LastIndexByte(line, '`')+1]
 		case strings.Contains(line, "<"), strings.Contains(line, "!["):
 			t.Errorf("markup outside a fence: %s", line)
 		}
@@ -165,7 +166,7 @@ func TestCurlSendsTheSameBytes(t *testing.T) {
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := must(io.ReadAll(r.Body))
-		io.WriteString(w, r.Header.Get("X-Api-Key")+" "+r.URL.RawQuery+" "+string(body))
+		fmt.Fprintf(w, "%s %s %s", r.Header.Get("X-Api-Key"), r.URL.RawQuery, body)
 	}))
 	defer server.Close()
 	for _, body := range []string{`{"a":"it's \n $HOME"}`, hostile + "\t\x00\xff7\\c", strings.Repeat("large ", 50_000)} {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -21,7 +22,7 @@ var (
 	red    = ansi.Style{}.ForegroundColor(ansi.Red)
 	green  = ansi.Style{}.ForegroundColor(ansi.Green)
 	yellow = ansi.Style{}.ForegroundColor(ansi.Yellow)
-	blue   = ansi.Style{}.ForegroundColor(ansi.Blue)
+	blue   = ansi.Style{}.ForegroundColor(ansi.BrightBlue) // xterm's plain blue is lost on black
 	purple = ansi.Style{}.ForegroundColor(ansi.Magenta)
 	cyan   = ansi.Style{}.ForegroundColor(ansi.Cyan)
 )
@@ -56,7 +57,7 @@ func (p *printer) paint(style ansi.Style, text string) string {
 
 // line writes the parts that are not empty, two spaces apart.
 func (p *printer) line(parts ...string) {
-	p.WriteString(joined("  ", parts) + "\n")
+	fmt.Fprintln(p, joined("  ", parts))
 }
 
 // hanging writes safe text after a lead, with its later lines aligned to its first.
@@ -70,7 +71,7 @@ func (p *printer) hanging(lead string, style ansi.Style, text string) {
 		if line == "" {
 			lead = strings.TrimRight(lead, " ")
 		}
-		p.WriteString(lead + p.paint(style, line) + "\n")
+		fmt.Fprintln(p, lead+p.paint(style, line))
 		lead = strings.Repeat(" ", indent)
 	}
 }

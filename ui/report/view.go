@@ -228,7 +228,7 @@ func facts(t *transcripts.Transcript, r *transcripts.Round) string {
 		add(true, tokens(reply.Usage))
 	}
 	add(r.Reply == nil && !t.Bare && !t.Body, "no reply")
-	add(true, sourceWords[r.Source])
+	add(!slices.Contains(parts, sourceWords[r.Source]), sourceWords[r.Source])
 	add(r.Stale, "stale")
 	return dotted(parts...)
 }
