@@ -51,6 +51,18 @@ func (p *roundPrinter) round(v roundView) {
 	if v.NewTools {
 		p.entry(entry{Label: "tools", Text: cmp.Or(strings.Join(signatures(v.Tools), "\n"), "none")})
 	}
+	for _, f := range v.Findings {
+		if f.AboutRequest() {
+			p.finding(f)
+		}
+	}
+	p.reply(v)
+	for _, edit := range v.Edits {
+		p.entry(entry{Label: "edited", Text: edit})
+	}
+}
+
+func (p *roundPrinter) reply(v roundView) {
 	for _, e := range v.Items {
 		p.entry(e)
 	}
@@ -67,11 +79,10 @@ func (p *roundPrinter) round(v roundView) {
 	if v.Failure != "" && !quoted {
 		p.hanging(p.styledLabel("failed", red), plain, p.shorten(v.Failure))
 	}
-	for _, edit := range v.Edits {
-		p.entry(entry{Label: "edited", Text: edit})
-	}
 	for _, f := range v.Findings {
-		p.finding(f)
+		if !f.AboutRequest() {
+			p.finding(f)
+		}
 	}
 }
 
