@@ -72,7 +72,7 @@ func (b *Breakpoint) parseSubject(words []string, conditional bool) error {
 			b.on = onRound
 		}
 	}
-	if len(words) > 1 {
+	if len(words) > 1 || strings.ContainsAny(strings.Join(words, ""), `(){}"=<>`) {
 		return errors.New(`a condition follows the word "if", as in: get_weather if .city == "Oslo"`)
 	}
 	if len(words) == 1 {
@@ -97,7 +97,8 @@ func (b *Breakpoint) parseSubject(words []string, conditional bool) error {
 func (b *Breakpoint) String() string { return b.spec }
 
 func (b *Breakpoint) matches(name string) bool {
-	matched, _ := path.Match(b.pattern, strings.ReplaceAll(name, "/", "\x00")) // a name is not a path
+	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") } // a name is not a path
+	matched, _ := path.Match(flat(b.pattern), flat(name))
 	return matched || b.pattern == name
 }
 
@@ -128,6 +129,17 @@ func (b *Breakpoint) atRequest(x *exchange) string {
 	return ""
 }
 
+// atRetry returns why the built-in loop should stop before it tries a request again, or "".
+func (b *Breakpoint) atRetry(x *exchange) string {
+	switch b.on {
+	case onRound:
+		return b.atRequest(x)
+	case onFinding:
+		return b.finding(x.again, true)
+	}
+	return ""
+}
+
 // atReply returns why x should stop before its reply is delivered, or "".
 func (b *Breakpoint) atReply(x *exchange) string {
 	if b.on == onFinding {
@@ -144,7 +156,7 @@ func (b *Breakpoint) atReply(x *exchange) string {
 		if Malformed(c) && strings.TrimSpace(c.Arguments) != "" {
 			return b.spec + " (the arguments are malformed)"
 		}
-		if holds, err := b.condition.Holds(cmp.Or(c.Arguments, "{}")); err != nil {
+		if holds, err := b.condition.Holds(cmp.Or(strings.TrimSpace(x.d.mask.Hide(c.Arguments)), "{}")); err != nil {
 			return fmt.Sprintf("%s (%v)", b.spec, err)
 		} else if holds {
 			return b.spec
@@ -194,20 +206,28 @@ type freshResult struct {
 }
 
 func (x *exchange) freshResults() []freshResult {
-	names := map[string]string{}
+	request, fresh := x.round.Request, x.round.Fresh()
+	unanswered := map[string][]string{} // by id, the tools called; some providers give all calls one id
 	learn := func(calls []wire.Call) {
 		for _, c := range calls {
-			names[c.ID] = c.Name
+			unanswered[c.ID] = append(unanswered[c.ID], c.Name)
 		}
 	}
-	if parent := x.round.Parent; parent != nil && parent.Reply != nil {
+	if parent := x.round.Parent; request.ServerHistory && parent != nil && parent.Reply != nil {
 		learn(parent.Reply.Calls)
 	}
+	for fresh > 0 && request.Message(fresh-1).Role == wire.FromAssistant {
+		fresh--
+	}
 	var results []freshResult
-	for i, message := range x.round.Request.Messages(x.round.Fresh()) {
+	for i, message := range request.Messages(fresh) {
 		learn(message.Calls)
 		for j, result := range message.Results {
-			results = append(results, freshResult{result, wire.Ref{Message: i, Index: j}, names[result.ID]})
+			tool := ""
+			if names := unanswered[result.ID]; len(names) > 0 {
+				tool, unanswered[result.ID] = names[0], names[1:]
+			}
+			results = append(results, freshResult{result, wire.Ref{Message: i, Index: j}, tool})
 		}
 	}
 	return results

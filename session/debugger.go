@@ -52,10 +52,12 @@ type Debugger struct {
 	open        []*exchange       // those that a client or a person may still act on
 	stepping    bool
 	run         int // counts Continue calls: a breakpoint's pause lasts for one run
+	paused      int // the latest run in which a conversation was paused
+	abandoned   int // the rounds up to this one are from an app's earlier runs
 	stops       int // counts stops, so that each has its own number
 	breakpoints []*Breakpoint
 	plan        Plan
-	edited      bool // some request has been edited, so later ones may have to be
+	edited      bool // something has been changed, which later requests may have to follow
 	events      []Event
 }
 
@@ -161,6 +163,7 @@ func (d *Debugger) Touch() {
 }
 
 func (d *Debugger) emit(e Event) {
+	e.Text = d.mask.Hide(e.Text)
 	d.events = append(d.events, e)
 	d.Touch()
 }

@@ -15,6 +15,7 @@ import (
 // A handling is what approving a call in the built-in loop would do.
 type handling struct {
 	known   bool // no tool is to run: outcome says what happens
+	planned bool // that outcome is the Plan's
 	outcome transcripts.Outcome
 	runner  tools.Runner
 	confirm bool
@@ -25,22 +26,15 @@ func (h handling) needsPerson() bool {
 }
 
 func (x *exchange) handling(i int) handling {
-	reply := x.round.Reply
-	c := reply.Calls[i]
+	c := x.round.Reply.Calls[i]
 	binding, declared := x.binding(c.Name)
 	h := handling{known: true, runner: binding.Runner, confirm: binding.Confirm}
-
-	origin := x.calls[i].origin
-	edited := origin == added || !sameCall(x.received.Calls[origin], c) || reply.CutOff() != x.received.CutOff()
-	recorded, isRecorded := transcripts.Outcome{}, false
-	if x.turn.Recorded != nil && origin != added && x.round.Source == transcripts.Recorded {
-		recorded, isRecorded = x.turn.Recorded(origin, edited)
-	}
+	problem := x.callProblem(c, binding.Tool, declared)
 	planned, isPlanned := x.d.plan.Results[c.Name]
-	switch problem := x.callProblem(c, binding.Tool, declared); {
+	switch recorded, isRecorded := x.recorded(i, problem != ""); {
 	case isPlanned && problem == "":
-		h.outcome = transcripts.Outcome{How: transcripts.Injected, Content: planned}
-	case isRecorded && (!edited || problem == ""):
+		h.planned, h.outcome = true, transcripts.Outcome{How: transcripts.Injected, Content: planned}
+	case isRecorded:
 		h.outcome = recorded
 	case problem != "":
 		h.outcome = transcripts.Outcome{How: transcripts.Rejected, Content: "Error: " + problem, IsError: true}
@@ -50,13 +44,33 @@ func (x *exchange) handling(i int) handling {
 	return h
 }
 
+// recorded asks the Turn what became of call i before. A copy of a call stands for that call.
+func (x *exchange) recorded(i int, bad bool) (transcripts.Outcome, bool) {
+	c, origin := x.round.Reply.Calls[i], x.calls[i].origin
+	same := func(o wire.Call) bool { return o.Name == c.Name && o.Arguments == c.Arguments }
+	if origin == added {
+		origin = slices.IndexFunc(x.received.Calls, same)
+	}
+	if x.turn.Recorded == nil || origin < 0 || x.round.Source != transcripts.Recorded {
+		return transcripts.Outcome{}, false
+	}
+	edited := !same(x.received.Calls[origin]) || x.round.Reply.CutOff() != x.received.CutOff()
+	return x.turn.Recorded(RecordedCall{Index: origin, Edited: edited, Bad: bad})
+}
+
 // binding finds a tool among those that can be run, and then among those that are only declared.
 func (x *exchange) binding(name string) (tools.Binding, bool) {
+	request := x.round.Request
+	tool, declared := request.Tool(name)
 	if i := slices.IndexFunc(x.turn.Tools, func(b tools.Binding) bool { return b.Name == name }); i >= 0 {
-		return x.turn.Tools[i], true
+		binding := x.turn.Tools[i]
+		binding.Schema = cmp.Or(binding.Schema, tool.Schema)
+		return binding, true
 	}
-	tool, declared := x.round.Request.Tool(name)
-	return tools.Binding{Tool: tool}, declared || !x.round.Request.AllTools
+	// A recording may have kept its calls and not their declarations.
+	implied := x.round.Source == transcripts.Recorded && len(request.Tools) == 0 &&
+		slices.ContainsFunc(x.received.Calls, func(c wire.Call) bool { return c.Name == name })
+	return tools.Binding{Tool: tool}, declared || implied || !request.AllTools
 }
 
 // callProblem tells the model why its call will not be run and what to fix. It is "" for a good call.

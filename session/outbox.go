@@ -2,12 +2,15 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"toolstep/transcripts/wire"
@@ -16,19 +19,20 @@ import (
 // An outbox holds what has been released to an exchange's client. A client that
 // asks again reads it from the start.
 type outbox struct {
-	status int // 0 until the head is released
-	header http.Header
-	body   []byte // of a stream, whole events only
-	held   bool   // the stream has more, which is being kept back
-	done   bool
-	err    error // how it ended, if not well
+	status  int // 0 until the head is released
+	header  http.Header
+	body    []byte // of a stream, whole events only
+	encoded bool   // it is a compressed stream, which can take no comment and no edit
+	held    bool   // the stream has more, which is being kept back
+	done    bool
+	err     error // how it ended, if not well
 }
 
 // whole is the outbox for a reply that toolstep made or changed.
 func whole(reply *wire.Reply, header http.Header) *outbox {
-	header = streamHeader(header)
+	header = plainHeader(header)
 	header.Set("Content-Type", reply.ContentType())
-	return &outbox{status: reply.Status, header: header, body: []byte(reply.Body), done: true}
+	return &outbox{status: cmp.Or(reply.Status, http.StatusOK), header: header, body: []byte(reply.Body), done: true}
 }
 
 // refusal is toolstep's own error reply, which a client should not retry.
@@ -36,22 +40,31 @@ func refusal(api wire.API, status int, reason error) *outbox {
 	return whole(wire.NewError(api, status, "toolstep: "+reason.Error()), http.Header{"X-Should-Retry": {"false"}})
 }
 
-// streamHeader copies a header for a body that is passed on decoded, at a length not yet known.
-func streamHeader(header http.Header) http.Header {
-	if header == nil {
-		return http.Header{}
-	}
-	header = header.Clone()
-	header.Del("Content-Length")
-	header.Del("Content-Encoding")
-	return header
+// plainHeader copies a header for a body that is passed on decoded, and perhaps changed.
+func plainHeader(header http.Header) http.Header {
+	plain := http.Header{}
+	maps.Copy(plain, header)
+	plain.Del("Content-Length")
+	plain.Del("Content-Encoding")
+	return plain
+}
+
+func (o *outbox) fail(err error) { o.done, o.err = true, err }
+
+// takes reports whether a client could still be given reply, after what it has had.
+func (o *outbox) takes(reply *wire.Reply) bool {
+	return o.status == 0 || !o.encoded && reply.Status == o.status && reply.Stream && strings.HasPrefix(reply.Body, string(o.body))
 }
 
 func (o *outbox) head(req *http.Request) *http.Response {
+	header := o.header.Clone()
+	if header == nil {
+		header = http.Header{}
+	}
 	return &http.Response{
 		Status: fmt.Sprintf("%d %s", o.status, http.StatusText(o.status)), StatusCode: o.status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: o.header.Clone(), ContentLength: -1, Request: req,
+		Header: header, ContentLength: -1, Request: req,
 	}
 }
 
@@ -64,12 +77,12 @@ func (o *outbox) response(req *http.Request) *http.Response {
 }
 
 // respond waits until the exchange has something for its client.
-func (x *exchange) respond(req *http.Request) (*http.Response, error) {
-	if err := x.await(req.Context(), func() bool { return x.out.status != 0 || x.out.done }); err != nil {
+func (x *exchange) respond(req *http.Request, out *outbox) (*http.Response, error) {
+	if err := x.await(req.Context(), func() bool { return out.status != 0 || out.done }); err != nil {
 		x.clientLeft()
 		return nil, err
 	}
-	switch out := x.out; {
+	switch {
 	case out.status == 0:
 		return nil, out.err
 	case out.done && out.err == nil:
@@ -78,18 +91,6 @@ func (x *exchange) respond(req *http.Request) (*http.Response, error) {
 		resp := out.head(req)
 		resp.Body = &stream{x: x, out: out, ctx: req.Context()}
 		return resp, nil
-	}
-}
-
-// clientLeft keeps the exchange for a retry if a person has a stake in it, and otherwise ends it.
-func (x *exchange) clientLeft() {
-	switch {
-	case x.out.done:
-	case x.turn == nil && (x.held || x.steps() || x.d.attended && (x.out.held || len(x.round.Edits) > 0)):
-		x.gone = true
-		x.signal()
-	default:
-		x.cancel(errClientLeft)
 	}
 }
 
@@ -147,12 +148,13 @@ func (s *stream) Read(p []byte) (int, error) {
 // wait returns when there is more to read, which may be a comment.
 func (s *stream) wait() error {
 	more := func() bool { return s.offset < len(s.out.body) || s.out.done }
-	if !s.out.held {
-		return s.x.await(s.ctx, func() bool { return more() || s.out.held })
+	held := func() bool { return s.out.held && !s.out.encoded }
+	if !held() {
+		return s.x.await(s.ctx, func() bool { return more() || held() })
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, s.quiet())
 	defer cancel()
-	err := s.x.await(ctx, more)
+	err := s.x.await(ctx, func() bool { return more() || !held() })
 	if errors.Is(err, context.DeadlineExceeded) && s.ctx.Err() == nil {
 		s.comment = []byte(keepAlive)
 		s.comments++

@@ -17,7 +17,7 @@ type Plan struct {
 	Results   map[string]string // by tool, for every result of it
 	Faults    []PlannedFault    // each made once, at the first chance
 
-	answered map[string]bool  // the tools in Results that have been called
+	answered map[string]bool  // the tools whose result in Results has been given
 	refused  map[string]error // by flag, why it could not be applied when it was last tried
 }
 
@@ -52,8 +52,9 @@ func (p *Plan) editsCalls() bool {
 	return len(p.Arguments) > 0 || slices.ContainsFunc(p.Faults, func(f PlannedFault) bool { return f.On != faults.OnResult })
 }
 
-func (p *Plan) mayBreakConnection() bool {
-	return slices.ContainsFunc(p.Faults, func(f PlannedFault) bool { return f.On == faults.OnConnection && f.Tool != "" })
+// mayChangeStatus reports whether a reply's calls could turn it into an HTTP error.
+func (p *Plan) mayChangeStatus() bool {
+	return slices.ContainsFunc(p.Faults, func(f PlannedFault) bool { return f.On == faults.OnConnection && !f.Disconnects && f.Tool != "" })
 }
 
 // take removes the first planned fault that try succeeds with.
@@ -76,17 +77,20 @@ func (p *Plan) breakConnection(x *exchange, calls []wire.Call) bool {
 // editReply changes the calls that have just arrived, each at most once.
 func (p *Plan) editReply(x *exchange) {
 	calls := x.round.Reply.Calls
-	if len(calls) == 0 || p.breakConnection(x, calls) {
+	if len(calls) == 0 || x.round.Reply.Error != "" || p.breakConnection(x, calls) {
 		return
 	}
 	for i, c := range calls {
-		if _, planned := p.Results[c.Name]; planned {
-			p.answered[c.Name] = true
+		if i >= len(x.calls) {
+			return // a fault has cut the reply short
 		}
 		if text, planned := p.Arguments[c.Name]; planned {
 			delete(p.Arguments, c.Name)
 			if err := x.setArguments(i, text); err != nil {
 				p.refused["--args "+c.Name] = err
+				if x.d.attended { // with no screen, Unapplied tells soon enough
+					x.warn("--args %s was not applied: %v", c.Name, err)
+				}
 			}
 			continue
 		}
@@ -102,14 +106,13 @@ func (p *Plan) editReply(x *exchange) {
 
 // editResults changes the results that are new in a request.
 func (p *Plan) editResults(x *exchange) {
-	if p.empty() || x.repeats() != nil {
+	if p.empty() || x.again != nil {
 		return
 	}
 	for _, result := range x.freshResults() {
 		if content, planned := p.Results[result.tool]; planned && x.turn == nil {
 			p.answered[result.tool] = true
 			x.addEdit(SetResult(x.round.Request, result.ref, content, false))
-			continue
 		}
 		p.take(func(f PlannedFault) bool {
 			if f.On != faults.OnResult || !f.fits(result.tool) {
@@ -153,7 +156,7 @@ func (d *Debugger) Unapplied() []error {
 	var errs []error
 	for _, flag := range slices.Sorted(maps.Keys(reasons)) {
 		if reasons[flag] != nil {
-			errs = append(errs, fmt.Errorf("%s was not applied: %w", flag, reasons[flag]))
+			errs = append(errs, errors.New(d.mask.Hide(flag+" was not applied: "+reasons[flag].Error())))
 		}
 	}
 	return errs

@@ -48,8 +48,9 @@ func (d *Debugger) recordFailed(err error) {
 	}
 }
 
-// recordChange starts a new file, if one was waiting for the first change.
+// recordChange notes a change, and starts a new file if one was waiting for the first.
 func (d *Debugger) recordChange() {
+	d.edited = true
 	if !d.record.onChange || len(d.record.files) > 0 {
 		return
 	}
@@ -68,6 +69,9 @@ func (d *Debugger) recordChange() {
 func (d *Debugger) Record(path string, force bool) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.ctx.Err() != nil {
+		return ErrClosed
+	}
 	file, err := transcripts.Create(path, force, d.transcript, d.mask)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"toolstep/session/faults"
 	"toolstep/transcripts"
@@ -33,9 +32,9 @@ func (x *exchange) replyEditable() error {
 	switch {
 	case x.phase == AtRequest || x.phase == Waiting:
 		return errNoReply
-	case x.phase == Done || x.round.Reply == nil:
+	case x.phase == Done || x.round.Reply == nil || x.round.Source == transcripts.Faulted || x.followUp != "":
 		return errOver
-	case x.turn == nil && x.round.Source == transcripts.Live && x.round.Request.ServerHistory:
+	case x.providerKeeps():
 		return errProviderKeeps
 	}
 	return nil
@@ -53,21 +52,13 @@ func (x *exchange) callEditable(i int) error {
 	return nil
 }
 
-// checkProviderHistory pauses an app that builds on the provider's copy of a reply that
-// was changed. Its first request gives no sign that it will, so that edit was allowed.
-func (x *exchange) checkProviderHistory() {
-	parent := x.round.Parent
-	if x.turn == nil && x.round.Source == transcripts.Live && x.round.Request.ServerHistory && parent != nil &&
-		(parent.OriginalReply != nil || parent.Source == transcripts.ByHand) {
-		x.warn("the provider keeps this history, and has not seen the change to the reply of round %d", parent.N)
-		x.pause("the provider's history lacks your edit")
-	}
-}
-
 // revise replaces the reply and the states of its calls, as one step to undo.
 func (x *exchange) revise(label string, reply *wire.Reply, calls []*call) error {
-	if x.out.status != 0 && (reply.Status != x.out.status || !reply.Stream || !strings.HasPrefix(reply.Body, string(x.out.body))) {
+	if !x.out.takes(reply) {
 		return errPassed
+	}
+	if x.awaited && reply.Error != "" {
+		return fmt.Errorf("the conversation could not go on from that: %s", reply.Error)
 	}
 	x.d.recordChange()
 	x.revisions = append(x.revisions, revision{label, x.round.Reply, x.calls})
@@ -80,7 +71,6 @@ func (x *exchange) restore(reply *wire.Reply, calls []*call) {
 	if reply != x.received {
 		x.round.OriginalReply = x.received
 	}
-	x.altered = true
 	x.publish()
 	x.d.transcript.Link(x.round)
 	if x.turn != nil {
@@ -241,7 +231,7 @@ func (d *Debugger) WriteReply(n int, text string, calls []wire.Call) error {
 			return err
 		}
 		request := x.round.Request
-		if x.turn == nil && x.round.Source == transcripts.Live && request.ServerHistory {
+		if x.providerKeeps() {
 			return errProviderKeeps
 		}
 		reply, err := wire.NewReply(x.round.API, wire.Draft{Model: request.Model, Text: text, Calls: calls, Stream: x.round.Received().Stream})
@@ -249,7 +239,7 @@ func (d *Debugger) WriteReply(n int, text string, calls []wire.Call) error {
 			return err
 		}
 		d.recordChange()
-		x.round.Source, x.altered = transcripts.ByHand, true
+		x.round.Source = transcripts.ByHand
 		x.arrive(reply)
 		x.release()
 		return nil
@@ -276,7 +266,7 @@ func (x *exchange) malform(i int, fault faults.Fault) error {
 // connectionBreakable reports whether the client could still be given fault in place of the reply.
 func (x *exchange) connectionBreakable(fault faults.Fault) error {
 	switch {
-	case x.phase != AtRequest && x.phase != AtReply:
+	case x.phase != AtRequest && x.phase != AtReply || x.awaited:
 		return errOver
 	case x.out.status != 0 && !fault.Disconnects:
 		return errors.New("the app has already received status 200")
@@ -299,7 +289,7 @@ func (x *exchange) breakConnection(fault faults.Fault) error {
 		reply, header = fault.Connection(x.round.API)
 	}
 	x.revisions = append(x.revisions, revision{fault.Kind, x.round.Reply, x.calls})
-	x.round.Source, x.round.ReplyHeader = transcripts.Faulted, header
+	x.round.Source, x.round.ReplyHeader, x.round.Stale = transcripts.Faulted, header, false
 	x.restore(reply, nil)
 	x.release()
 	return nil

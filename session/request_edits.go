@@ -16,12 +16,17 @@ import (
 // round where the value that it replaced is still there.
 type Edit struct {
 	Label string
-	apply func(*wire.Request) (*wire.Request, error)
-	ended bool
+	apply requestPatch
+	// settings is the part of apply that lies outside the history, or nil.
+	settings requestPatch
+	madeIn   *wire.Request // as it was received
+	ended    bool
 	// For the edit of a result that no request carries yet.
 	call    *call
 	content string
 }
+
+type requestPatch func(*wire.Request) (*wire.Request, error)
 
 var errGone = errors.New("the edited value is no longer there")
 
@@ -165,16 +170,19 @@ func (d *Debugger) EditRequest(n int, edit *Edit) error {
 		if err != nil || edited.Equal(x.round.Request) {
 			return err
 		}
+		if x.turn == nil && edited.Err == nil && edited.Stream != x.round.Received().Stream {
+			return errors.New(`the app could not read the reply if "stream" changed`)
+		}
 		x.addEdit(edit)
-		x.applyEdits()
 		return nil
 	})
 }
 
 func (x *exchange) addEdit(edit *Edit) {
 	x.d.recordChange()
-	x.d.edited, x.altered = true, true
+	edit.madeIn = x.round.Received()
 	x.edits = append(x.edits, edit)
+	x.applyEdits()
 }
 
 // EditOutcome changes the result of a call while others in its reply are still undecided.
@@ -190,7 +198,6 @@ func (d *Debugger) EditOutcome(n, call int, content string, isError bool) error 
 		})
 		edit.call, edit.content = x.calls[call], content
 		d.recordChange()
-		d.edited, x.altered = true, true
 		x.pending = append(x.pending, edit)
 		return nil
 	})
@@ -213,7 +220,14 @@ func (x *exchange) applyEdits() {
 	x.applied = nil
 	x.edits = slices.DeleteFunc(x.edits, func(e *Edit) bool { return e.ended })
 	for _, edit := range x.edits {
-		if edited, err := edit.apply(request); err == nil && !edited.Equal(request) {
+		patch := edit.apply
+		if x.turn == nil && received.ServerHistory && !received.Equal(edit.madeIn) {
+			patch = edit.settings // the provider has the edited history, and this request only adds to it
+		}
+		if patch == nil {
+			continue
+		}
+		if edited, err := patch(request); err == nil && !edited.Equal(request) {
 			request = edited
 			x.applied = append(x.applied, edit)
 		}

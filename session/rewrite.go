@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,12 +18,20 @@ import (
 func Rewrite(label string, from, to *wire.Request) *Edit {
 	var changes []change
 	if from.Err == nil && to.Err == nil {
-		changes = compare("", gjson.ParseBytes(from.Bytes()), gjson.ParseBytes(to.Bytes()))
+		changes = compare(nil, gjson.ParseBytes(from.Bytes()), gjson.ParseBytes(to.Bytes()))
 	}
-	return &Edit{Label: label, apply: func(r *wire.Request) (*wire.Request, error) {
+	history, _, _ := strings.Cut(from.MessagePath(0), "[")
+	settings := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.path[0].key == history })
+	return &Edit{Label: label, settings: changing(settings), apply: func(r *wire.Request) (*wire.Request, error) {
 		if r.Equal(from) {
 			return to, nil
 		}
+		return changing(changes)(r)
+	}}
+}
+
+func changing(changes []change) requestPatch {
+	return func(r *wire.Request) (*wire.Request, error) {
 		if r.Err != nil {
 			return nil, errGone
 		}
@@ -31,13 +40,13 @@ func Rewrite(label string, from, to *wire.Request) *Edit {
 			body = c.apply(body)
 		}
 		return wire.ReadRequest(r.API, []byte(body), r), nil
-	}}
+	}
 }
 
 // A change replaces the value at a path, or some elements of the list there.
 // Values are compact JSON, and "" is a value that is absent.
 type change struct {
-	path     string // in gjson's syntax
+	path     []step
 	old, new string
 
 	splice         bool
@@ -45,8 +54,23 @@ type change struct {
 	removed, added []string
 }
 
+// A step leads to a member or an element. A tool goes by its name, since an app may reorder them.
+type step struct {
+	key  string // in gjson's syntax
+	tool string
+}
+
+func toolName(declaration gjson.Result) string {
+	return cmp.Or(declaration.Get("name").Str, declaration.Get("function.name").Str)
+}
+
+// down copies what it adds, so that no path keeps a whole body alive.
+func down(path []step, key, tool string) []step {
+	return append(slices.Clip(path), step{strings.Clone(key), strings.Clone(tool)})
+}
+
 // compare lists the smallest changes that turn a into b.
-func compare(path string, a, b gjson.Result) []change {
+func compare(path []step, a, b gjson.Result) []change {
 	switch {
 	case compact(a) == compact(b):
 		return nil
@@ -58,25 +82,29 @@ func compare(path string, a, b gjson.Result) []change {
 	return []change{{path: path, old: compact(a), new: compact(b)}}
 }
 
-func compareObjects(path string, a, b gjson.Result) []change {
+func compareObjects(path []step, a, b gjson.Result) []change {
 	var changes []change
 	inA, inB := a.Map(), b.Map()
 	for key := range a.ForEach {
-		changes = append(changes, compare(join(path, gjson.Escape(key.Str)), inA[key.Str], inB[key.Str])...)
+		changes = append(changes, compare(down(path, gjson.Escape(key.Str), ""), inA[key.Str], inB[key.Str])...)
 	}
 	for key, value := range b.ForEach {
 		if !inA[key.Str].Exists() {
-			changes = append(changes, change{path: join(path, gjson.Escape(key.Str)), new: compact(value)})
+			changes = append(changes, change{path: down(path, gjson.Escape(key.Str), ""), new: compact(value)})
 		}
 	}
 	return changes
 }
 
-func compareLists(path string, a, b []gjson.Result) []change {
+func compareLists(path []step, a, b []gjson.Result) []change {
 	if len(a) == len(b) {
 		var changes []change
 		for i := range a {
-			changes = append(changes, compare(join(path, strconv.Itoa(i)), a[i], b[i])...)
+			tool := ""
+			if path[0].key == "tools" && toolName(a[i]) == toolName(b[i]) {
+				tool = toolName(a[i])
+			}
+			changes = append(changes, compare(down(path, strconv.Itoa(i), tool), a[i], b[i])...)
 		}
 		return changes
 	}
@@ -92,7 +120,11 @@ func compareLists(path string, a, b []gjson.Result) []change {
 
 // apply returns body unchanged where it does not hold what the change replaces.
 func (c change) apply(body string) string {
-	value, replacement := gjson.Get(body, c.path), c.new
+	path, value, found := locate(body, c.path)
+	if !found {
+		return body
+	}
+	replacement := c.new
 	if c.splice {
 		elements, end := value.Array(), c.at+len(c.removed)
 		if !value.IsArray() || end > len(elements) || !slices.Equal(compactAll(elements[c.at:end]), c.removed) {
@@ -106,9 +138,12 @@ func (c change) apply(body string) string {
 	} else if compact(value) != c.old {
 		return body
 	}
-	changed, err := sjson.Delete(body, c.path)
-	if replacement != "" {
-		changed, err = sjson.SetRaw(body, c.path, replacement)
+	var changed string
+	var err error
+	if replacement == "" {
+		changed, err = sjson.Delete(body, path)
+	} else {
+		changed, err = sjson.SetRaw(body, path, replacement)
 	}
 	if err != nil {
 		return body
@@ -116,16 +151,28 @@ func (c change) apply(body string) string {
 	return changed
 }
 
-func join(path, step string) string {
-	if path == "" {
-		return step
+// locate follows steps in body. The value may be absent, but not what would hold it.
+func locate(body string, steps []step) (path string, value gjson.Result, found bool) {
+	value = gjson.Parse(body)
+	keys := make([]string, len(steps))
+	for i, s := range steps {
+		if !value.IsObject() && !value.IsArray() {
+			return "", value, false
+		}
+		if keys[i] = s.key; s.tool != "" && toolName(value.Get(s.key)) != s.tool {
+			at := slices.IndexFunc(value.Array(), func(tool gjson.Result) bool { return toolName(tool) == s.tool })
+			if keys[i] = strconv.Itoa(at); at < 0 {
+				return "", value, false
+			}
+		}
+		value = value.Get(keys[i])
 	}
-	return path + "." + step
+	return strings.Join(keys, "."), value, true
 }
 
 func compact(value gjson.Result) string {
 	text := jsontext.Value(value.Raw)
-	_ = text.Compact() // an absent value stays ""
+	_ = text.Compact(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // an absent value stays ""
 	return string(text)
 }
 

@@ -28,6 +28,7 @@ var (
 	ErrCancelled  error = dropError("cancelled")
 
 	errClientLeft error = dropError("the client hung up")
+	errNoEndpoint       = errors.New("there is no endpoint to send this to: write the reply yourself")
 	errTooLarge         = fmt.Errorf("the body is over the limit of %d MiB", wire.MaxBody>>20)
 )
 
@@ -58,13 +59,16 @@ func (d *Debugger) RoundTrip(req *http.Request) (*http.Response, error) {
 		x = d.newExchange(api, req, body)
 		d.Go(func(context.Context) { x.run() })
 	}
-	return x.respond(req)
+	out := x.out
+	x.retire()
+	return x.respond(req, out)
 }
 
 // join returns the exchange that an app gave up on and now asks for again.
 func (d *Debugger) join(req *http.Request, body payload) *exchange {
 	i := slices.IndexFunc(d.open, func(x *exchange) bool {
-		return x.gone && x.round.URL == req.URL.String() && bytes.Equal(x.body.plain, body.plain)
+		sent := x.round.Received()
+		return x.gone && x.round.URL == req.URL.String() && sent.Size() == len(body.plain) && bytes.Equal(sent.Bytes(), body.plain)
 	})
 	if i < 0 {
 		return nil
@@ -72,7 +76,6 @@ func (d *Debugger) join(req *http.Request, body payload) *exchange {
 	x := d.open[i]
 	x.gone = false
 	d.emit(Event{Kind: Notice, Round: x.round.N, Text: "the app asked again, and has joined the round that was waiting"})
-	x.retire()
 	return x
 }
 
@@ -83,6 +86,7 @@ type payload struct {
 }
 
 // readBody reads and closes a body of the stated size, which may be -1.
+// One that cannot be decoded reads as it travels, so that it can still be passed on.
 func readBody(body io.ReadCloser, size int64, header http.Header) (payload, error) {
 	defer body.Close()
 	sent, err := readAll(body, size)
@@ -90,13 +94,20 @@ func readBody(body io.ReadCloser, size int64, header http.Header) (payload, erro
 	if err != nil || encoding == "" {
 		return payload{sent, sent}, err
 	}
-	decoded, err := coding.Decode(encoding, bytes.NewReader(sent))
+	plain, err := decode(encoding, sent)
+	if err == nil || errors.Is(err, errTooLarge) {
+		return payload{sent, plain}, err
+	}
+	return payload{sent, sent}, nil
+}
+
+func decode(encoding string, body []byte) ([]byte, error) {
+	decoded, err := coding.Decode(encoding, bytes.NewReader(body))
 	if err != nil {
-		return payload{}, err
+		return nil, err
 	}
 	defer decoded.Close()
-	plain, err := readAll(decoded, -1)
-	return payload{sent, plain}, err
+	return readAll(decoded, -1)
 }
 
 func readAll(r io.Reader, size int64) ([]byte, error) {

@@ -21,11 +21,17 @@ func (d *Debugger) act(n int, action func(*exchange) error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	x := d.exchanges[n]
-	if x == nil {
+	if x == nil || d.ctx.Err() != nil {
 		return errOver
 	}
 	defer x.signal()
-	return action(x)
+	before := x.calls
+	err := action(x)
+	// A call that a change leaves undecided is for the person who made it to approve.
+	if x.phase == AtReply && !x.held && !slices.Equal(before, x.calls) && slices.ContainsFunc(x.calls, (*call).waiting) {
+		x.hold("")
+	}
+	return err
 }
 
 // atStop runs an action on the exchange that is held at a numbered stop.
@@ -34,22 +40,22 @@ func (d *Debugger) atStop(stop int, action func(*exchange) error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	i := slices.IndexFunc(d.open, func(x *exchange) bool { return x.held && x.stop == stop })
-	if i < 0 {
+	if i < 0 || d.ctx.Err() != nil {
 		return errNoStop
 	}
 	x := d.open[i]
 	defer x.signal()
-	if x.phase == AtRequest && x.turn != nil && x.turn.Upstream == nil {
-		return errors.New("there is no endpoint to send this to: write the reply yourself")
+	if x.phase == AtRequest && x.byHand() {
+		return errNoEndpoint
 	}
 	return action(x)
 }
 
-// Approve sends the request at a request stop. At a reply stop it approves one call.
-func (d *Debugger) Approve(stop, call int) error {
+// Approve sends the request at a request stop. At a reply stop it approves call i.
+func (d *Debugger) Approve(stop, i int) error {
 	return d.atStop(stop, func(x *exchange) error {
-		if x.phase == AtReply && slices.ContainsFunc(x.calls, isWaiting) {
-			if err := x.approve(call); err != nil {
+		if x.phase == AtReply && slices.ContainsFunc(x.calls, (*call).waiting) {
+			if err := x.approve(i); err != nil {
 				return err
 			}
 		}
@@ -72,10 +78,8 @@ func (d *Debugger) ApproveAll(stop int) error {
 	})
 }
 
-func isWaiting(c *call) bool { return c.waiting() }
-
 func (x *exchange) releaseIfApproved() {
-	if !slices.ContainsFunc(x.calls, isWaiting) {
+	if !slices.ContainsFunc(x.calls, (*call).waiting) {
 		x.release()
 	}
 }
@@ -165,9 +169,10 @@ func (d *Debugger) Continue() {
 	d.stepping = false
 	d.run++
 	for _, x := range d.open {
-		if x.held && (x.phase != AtRequest || x.turn == nil || x.turn.Upstream != nil) {
+		if x.held && (x.phase != AtRequest || !x.byHand()) {
 			x.release()
 		}
+		x.pass()
 	}
 	d.Touch()
 }
@@ -195,7 +200,7 @@ func (d *Debugger) Cancel(n int) error {
 			}
 		}
 		if err == nil {
-			x.pausing = d.run
+			x.stepOn()
 		}
 		return err
 	})
@@ -205,6 +210,7 @@ func (d *Debugger) Cancel(n int) error {
 func (d *Debugger) Abandon() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.abandoned = len(d.transcript.Rounds)
 	for _, x := range slices.Clone(d.open) {
 		if x.turn == nil {
 			x.gone = false
@@ -218,13 +224,13 @@ func (d *Debugger) Abandon() {
 func (d *Debugger) FollowUp(n int, text string) error {
 	return d.act(n, func(x *exchange) error {
 		switch {
-		case x.phase != Ended:
+		case x.phase != Ended || len(x.calls) > 0:
 			return errors.New("a next message follows a final text")
 		case text == "":
 			return errors.New("the message is empty")
 		}
 		d.recordChange()
-		x.followUp, x.altered = text, true
+		x.followUp = text
 		return nil
 	})
 }

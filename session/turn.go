@@ -20,18 +20,26 @@ type Turn struct {
 	Source   transcripts.Source
 	Tools    []tools.Binding
 	// Recorded, if set, may give the outcome that a call had before, to use in place
-	// of running it. index is the call's place in the reply as it was received.
-	// An Undecided outcome leaves the call unanswered.
-	Recorded func(index int, edited bool) (transcripts.Outcome, bool)
+	// of running it. An Undecided outcome leaves the call unanswered.
+	Recorded func(RecordedCall) (transcripts.Outcome, bool)
 
 	Parent  int           // the round that this one follows, or 0
 	Fork    bool          // it branches off there
+	Steps   bool          // a person starts a branch here, and steps through it
+	Stale   bool          // its history is not the one that a recorded reply was given for
 	Reply   *wire.Reply   // the reply to start from, in place of asking
 	Hold    string        // a reason to wait at the request stop, even when running freely
 	Retries *Turn         // the attempt that this one repeats
 	Delay   time.Duration // before the request goes out
 
 	x *exchange
+}
+
+// A RecordedCall is a call in a recorded reply, as it stands when it is to be answered.
+type RecordedCall struct {
+	Index  int // its place in the reply as it was received
+	Edited bool
+	Bad    bool // its tool may not be run on it
 }
 
 type turnKey struct{}
@@ -47,10 +55,10 @@ func turnOf(ctx context.Context) *Turn {
 }
 
 func (t *Turn) admit(x *exchange) {
-	t.x, x.round.Source = x, t.Source
-	if t.Fork {
+	t.x, x.round.Source, x.round.Fork = x, t.Source, t.Fork
+	if t.Steps {
 		x.d.recordChange()
-		x.round.Fork = true
+		x.stepOn()
 	}
 	if t.Parent > 0 {
 		x.round.Parent = x.d.transcript.Rounds[t.Parent-1]
@@ -80,22 +88,24 @@ func (d *Debugger) Await(ctx context.Context, t *Turn) (string, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	x := t.x
-	x.ctx, x.cancel = context.WithCancelCause(ctx)
-	x.followUp = ""
+	waiting, cancel := context.WithCancelCause(d.ctx)
+	defer context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })()
+	x.ctx, x.cancel, x.awaited = waiting, cancel, true
 	d.open = append(d.open, x)
-	defer func() {
-		x.enter(Done)
-		x.cancel(nil)
-		x.retire()
-	}()
+	slices.SortFunc(d.open, func(a, b *exchange) int { return a.round.N - b.round.N })
+	defer x.end()
 
-	x.enter(Ended)
-	if err := x.await(x.ctx, func() bool { return x.followUp != "" || len(x.calls) > 0 }); err != nil || x.followUp != "" {
-		return x.followUp, err
+	for { // calls that are added may be taken out again
+		x.enter(Ended)
+		if err := x.await(x.ctx, func() bool { return x.followUp != "" || len(x.calls) > 0 }); err != nil || x.followUp != "" {
+			return x.followUp, err
+		}
+		x.enter(AtReply)
+		x.stepOn()
+		if err := x.answerCalls(); err != nil || len(x.calls) > 0 {
+			return "", err
+		}
 	}
-	x.enter(AtReply)
-	x.pausing = d.run
-	return "", x.answerCalls()
 }
 
 // A call is the state of one call in a reply. An edit replaces it with a new one.
@@ -143,6 +153,9 @@ func (x *exchange) answerCalls() error {
 		return !slices.ContainsFunc(x.calls, func(c *call) bool { return c.waiting() || c.abort != nil })
 	}
 	for !answered() {
+		if x.ctx.Err() != nil {
+			return context.Cause(x.ctx)
+		}
 		if !x.held {
 			if err := x.runFreely(); err != nil {
 				return err
@@ -192,6 +205,10 @@ func (x *exchange) start(i int, h handling, how transcripts.How) {
 	c, arguments := x.calls[i], x.round.Reply.Calls[i].Arguments
 	if strings.TrimSpace(arguments) == "" && how != transcripts.Forced && !x.round.Reply.Calls[i].Custom {
 		arguments = "{}" // what some providers mean by no text
+	}
+	if h.planned {
+		x.d.recordChange()
+		x.d.plan.answered[x.round.Reply.Calls[i].Name] = true
 	}
 	if c.approved = true; h.known {
 		x.settle(c, h.outcome)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,40 +11,48 @@ import (
 	"time"
 
 	"toolstep/transcripts"
-	"toolstep/transcripts/coding"
 	"toolstep/transcripts/wire"
 )
 
-const (
-	// silence is how long the built-in loop waits for a byte, as the official SDKs do.
-	// An app has a timeout of its own.
-	silence = 10 * time.Minute
-	// lastBytes is how long a stream may stay open after its closing event.
-	lastBytes = 250 * time.Millisecond
-)
+// silence is how long the built-in loop waits for a byte, as the official SDKs do.
+// An app has a timeout of its own.
+const silence = 10 * time.Minute
 
-var (
-	errSilent     = fmt.Errorf("the endpoint sent nothing for %v", silence)
-	errStreamOver = errors.New("the stream is over")
-)
+var errSilent = fmt.Errorf("the endpoint sent nothing for %v", silence)
 
 // An answer is the head of the upstream's response.
 type answer struct {
 	resp  *http.Response
 	err   error
-	ctx   context.Context
 	abort context.CancelCauseFunc
+}
+
+type exchangeKey struct{}
+
+// Live wraps the transport that a recorded or scripted Upstream falls back on,
+// so that a round which gets that far is recorded as live.
+func Live(transport http.RoundTripper) http.RoundTripper { return live{transport} }
+
+type live struct{ transport http.RoundTripper }
+
+func (l live) RoundTrip(req *http.Request) (*http.Response, error) {
+	if x, ok := req.Context().Value(exchangeKey{}).(*exchange); ok {
+		x.d.mu.Lock()
+		x.round.Source = transcripts.Live
+		x.d.mu.Unlock()
+	}
+	return l.transport.RoundTrip(req)
 }
 
 // send starts the request upstream. untouched says that body is as it was received.
 func (x *exchange) send(body []byte, untouched bool) <-chan answer {
 	ctx, abort := context.WithCancelCause(x.ctx)
-	req := x.req.WithContext(ctx)
+	req := x.req.WithContext(context.WithValue(ctx, exchangeKey{}, x))
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	req.Body, _ = req.GetBody()
 	req.ContentLength, req.TransferEncoding = int64(len(body)), nil
 	if !untouched {
-		req.Header = streamHeader(req.Header)
+		req.Header = plainHeader(req.Header)
 	}
 	upstream := x.d.upstream
 	if x.turn != nil {
@@ -56,7 +63,7 @@ func (x *exchange) send(body []byte, untouched bool) <-chan answer {
 	x.d.Go(func(context.Context) {
 		defer close(result)
 		resp, err := upstream.RoundTrip(req) //nolint:bodyclose // fetch closes it
-		result <- answer{resp, err, ctx, abort}
+		result <- answer{resp, err, abort}
 	})
 	return result
 }
@@ -71,6 +78,8 @@ func (x *exchange) fetch(sent <-chan answer) {
 	}
 	switch {
 	case sent != nil:
+	case x.ctx.Err() != nil:
+		return
 	case x.round.OriginalRequest == nil:
 		sent = x.send(x.body.wire, true)
 	default:
@@ -102,7 +111,7 @@ func (x *exchange) read(a answer, patience *time.Timer) (err error) {
 		return nil
 	}
 	x.round.ReplyHeader = resp.Header
-	if resp.StatusCode == http.StatusOK && x.streams(resp.Header.Get("Content-Type")) {
+	if resp.StatusCode == http.StatusOK && x.streams(strings.ToLower(resp.Header.Get("Content-Type"))) {
 		return x.readStream(a, patience)
 	}
 	var reply *wire.Reply
@@ -115,7 +124,7 @@ func (x *exchange) read(a answer, patience *time.Timer) (err error) {
 	if err != nil {
 		return fmt.Errorf("reading the reply: %w", err)
 	}
-	x.encoded = body.wire
+	x.arrived = body
 	x.arrive(reply)
 	return nil
 }
@@ -123,81 +132,6 @@ func (x *exchange) read(a answer, patience *time.Timer) (err error) {
 func (x *exchange) streams(contentType string) bool {
 	return strings.HasPrefix(contentType, "text/event-stream") ||
 		x.round.Request.Stream && (contentType == "" || strings.HasPrefix(contentType, "text/plain"))
-}
-
-// readStream reads a stream to its end, passing on what need not be held.
-func (x *exchange) readStream(a answer, patience *time.Timer) error {
-	defer a.resp.Body.Close()
-	if x.turn == nil && !x.d.plan.mayBreakConnection() {
-		x.out.status, x.out.header = http.StatusOK, streamHeader(a.resp.Header)
-		x.out.held = x.steps()
-		x.signal()
-	}
-	var body io.ReadCloser
-	var err error
-	x.d.unlocked(func() { body, err = coding.Decode(a.resp.Header.Get("Content-Encoding"), a.resp.Body) })
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-
-	x.assembler = wire.NewAssembler(x.round.API)
-	var unreleased []byte
-	buffer := make([]byte, 32<<10)
-	for size, closing := 0, false; err == nil; {
-		var n int
-		x.d.unlocked(func() { n, err = body.Read(buffer) })
-		if size += n; size > wire.MaxBody {
-			err = errTooLarge
-		} else if n > 0 {
-			_, _ = x.assembler.Write(buffer[:n]) // it reads anything
-			x.round.Chunks = append(x.round.Chunks, transcripts.Chunk{At: time.Since(x.round.Started), Size: n})
-			unreleased = x.pass(append(unreleased, buffer[:n]...))
-		}
-		if x.turn != nil {
-			patience.Reset(silence)
-		}
-		if x.assembler.Done() && !closing {
-			closing = true
-			defer time.AfterFunc(lastBytes, func() { a.abort(errStreamOver) }).Stop()
-		}
-	}
-	complete := x.assembler.Done()
-	x.arrive(x.assembler.Close())
-	x.assembler = nil
-	if complete || errors.Is(err, io.EOF) {
-		return nil
-	}
-	return fmt.Errorf("the stream broke off: %w", err)
-}
-
-// pass releases the events that nobody may want to change, and returns the
-// rest. The closing event always waits until the round has been written.
-func (x *exchange) pass(unreleased []byte) []byte {
-	defer x.signal()
-	out := x.out
-	if out.status == 0 {
-		return nil
-	}
-	limit := x.assembler.Settled()
-	if first := x.assembler.FirstCall(); x.steps() {
-		limit, out.held = 0, true
-	} else if first >= 0 && x.d.watchesCalls() {
-		limit, out.held = min(limit, first), true
-	}
-	n := max(0, limit-len(out.body))
-	out.body = append(out.body, unreleased[:n]...)
-	return unreleased[n:]
-}
-
-// watchesCalls reports whether a breakpoint or a planned edit could apply to a call.
-func (d *Debugger) watchesCalls() bool {
-	for _, b := range d.breakpoints {
-		if d.attended && b.watchesCalls() {
-			return true
-		}
-	}
-	return d.plan.editsCalls()
 }
 
 // arrive makes reply the round's, as it was received.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -35,6 +36,9 @@ var orderings = map[gojq.Operator]struct {
 
 // Parse compiles a jq expression.
 func Parse(expression string) (*Condition, error) {
+	if strings.TrimSpace(expression) == "" {
+		return nil, errors.New("it is empty")
+	}
 	query, err := gojq.Parse(expression)
 	if err != nil {
 		return nil, err
@@ -74,7 +78,7 @@ func replaceOrderings(node reflect.Value) {
 // like reads value as a number if it is a string that holds one and other is a number.
 func like(value, other any) any {
 	if text, ok := value.(string); ok && gojq.TypeOf(other) == "number" {
-		if number, err := strconv.ParseFloat(text, 64); err == nil {
+		if number, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
 			return number
 		}
 	}

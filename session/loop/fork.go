@@ -25,7 +25,8 @@ type Fork struct {
 	request *wire.Request
 	parent  int
 	reply   *wire.Reply
-	results []session.ResultView
+	results map[int]transcripts.Outcome // by call
+	keeps   bool                        // those results stand, even where their tools could run
 }
 
 // NewFork prepares a branch from round n. What it needs of the round is copied, so the original stays.
@@ -42,7 +43,12 @@ func NewFork(d *session.Debugger, n int, at Point) (*Fork, error) {
 	}
 	fork := &Fork{request: v.Round.Request, parent: v.Parent}
 	if at != AtRequest && v.Phase != session.Waiting && v.Round.Reply != nil && v.Round.Reply.Error == "" {
-		fork.reply, fork.results = v.Round.Reply, v.Results
+		fork.reply, fork.keeps, fork.results = v.Round.Reply, at == AtResults, map[int]transcripts.Outcome{}
+		for _, result := range slices.Backward(v.Results) {
+			if result.Call >= 0 {
+				fork.results[result.Call] = replayed(result.Result, v.Calls[result.Call].Outcome.How)
+			}
+		}
 	}
 	return fork, nil
 }
@@ -60,7 +66,7 @@ func (l *Loop) Fork(ctx context.Context, fork *Fork, model string) error {
 		}
 	}
 	turn := l.turn()
-	turn.Fork, turn.Parent = true, fork.parent
+	turn.Fork, turn.Steps, turn.Parent = true, true, fork.parent
 	if fork.reply != nil {
 		turn.Reply, turn.Source, turn.Recorded = fork.reply, transcripts.Recorded, l.resultsOf(fork)
 	}
@@ -68,13 +74,10 @@ func (l *Loop) Fork(ctx context.Context, fork *Fork, model string) error {
 	return err
 }
 
-// resultsOf answers an unchanged call as before, where there is no tool to run it.
-func (l *Loop) resultsOf(fork *Fork) func(int, bool) (transcripts.Outcome, bool) {
-	return func(call int, edited bool) (transcripts.Outcome, bool) {
-		i := slices.IndexFunc(fork.results, func(r session.ResultView) bool { return r.Call == call })
-		if i < 0 || edited || l.canRun(fork.reply.Calls[call].Name) {
-			return transcripts.Outcome{}, false
-		}
-		return replayed(fork.results[i].Result), true
+// resultsOf answers an unchanged call as before, where its result is kept or there is no tool to run.
+func (l *Loop) resultsOf(fork *Fork) func(session.RecordedCall) (transcripts.Outcome, bool) {
+	return func(c session.RecordedCall) (transcripts.Outcome, bool) {
+		outcome, answered := fork.results[c.Index]
+		return outcome, answered && !c.Edited && (fork.keeps || !l.canRun(fork.reply.Calls[c.Index].Name))
 	}
 }

@@ -90,12 +90,12 @@ func (l *Loop) ask(ctx context.Context, request *wire.Request, turn *session.Tur
 		if err != nil {
 			return round, nil, err
 		}
-		reason := l.failure(&round)
+		reason := l.Debugger.Mask().Hide(l.failure(&round))
 		if reason == "" {
 			return round, turn, nil
 		}
 		again := l.turn()
-		again.Retries, again.Parent = turn, turn.Parent
+		again.Retries, again.Parent, again.Fork = turn, turn.Parent, turn.Fork
 		switch cancelled := round.Failure == session.ErrCancelled.Error(); {
 		case !cancelled && retryable(&round) && retried < maxRetries && l.Upstream != nil:
 			again.Delay = backoff(round.ReplyHeader, retried)
@@ -112,16 +112,17 @@ func (l *Loop) ask(ctx context.Context, request *wire.Request, turn *session.Tur
 func (l *Loop) attempt(ctx context.Context, request *wire.Request, turn *session.Turn) (transcripts.Round, error) {
 	reply, err := NewClient(l.Endpoint, l.Debugger).Send(turn.Context(ctx), request)
 	round, reached := l.Debugger.Round(turn)
-	var needsPerson *session.NeedsPersonError
 	switch {
 	case ctx.Err() != nil:
 		return round, context.Cause(ctx)
-	case errors.As(err, &needsPerson):
-		return round, needsPerson
-	case errors.Is(err, session.ErrClosed), err != nil && !reached:
+	case !reached && err == nil: // the debugger has refused the request
+		return round, errors.New(reply.Error)
+	case errors.Is(err, session.ErrClosed):
+		return round, session.ErrClosed
+	case !reached:
+		return round, errors.New(l.Debugger.Mask().Hide(err.Error()))
+	case round.Failure == "":
 		return round, err
-	case reply != nil && (!reached || round.Reply == nil || reply.Status != round.Reply.Status):
-		return round, errors.New(reply.Error) // the debugger's own refusal
 	}
 	return round, nil
 }
@@ -136,6 +137,8 @@ func (l *Loop) failure(round *transcripts.Round) string {
 		return round.Failure
 	case reply.Status == http.StatusUnauthorized && l.Endpoint.Hint401 != "":
 		return fmt.Sprintf("HTTP 401: %s; %s", strings.TrimSuffix(reply.Error, "."), l.Endpoint.Hint401)
+	case reply.Error != "" && strings.HasPrefix(reply.ContentType(), "text/html"):
+		return fmt.Sprintf("HTTP %d: %s; check that %s is the API's address", reply.Status, reply.Error, l.Debugger.Mask().URL(round.URL))
 	case reply.Error != "":
 		return fmt.Sprintf("HTTP %d: %s", reply.Status, reply.Error)
 	case reply.Broken && len(reply.Calls) == 0:

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
+	"net/url"
 	"strings"
 
 	"toolstep/session"
@@ -14,7 +13,6 @@ import (
 	"toolstep/session/model"
 	"toolstep/tools"
 	"toolstep/transcripts"
-	"toolstep/transcripts/diff"
 	"toolstep/transcripts/wire"
 )
 
@@ -43,6 +41,13 @@ type playing struct {
 	changed bool // its history, reply or results are not the recorded ones
 }
 
+// endsBefore reports whether a change has made a final text of the round, so that
+// the recorded one after it has nothing to answer.
+func (now *playing) endsBefore(next *transcripts.Round) bool {
+	reply := now.round.Reply
+	return now.changed && reply != nil && len(reply.Calls) == 0 && !next.Fork && followUpIn(next) == ""
+}
+
 // Run replays every round, and returns the last final text.
 func (p *Replay) Run(ctx context.Context) (string, error) {
 	p.loop = Loop{Debugger: p.Debugger, Tools: p.Tools}
@@ -50,6 +55,10 @@ func (p *Replay) Run(ctx context.Context) (string, error) {
 	var last *playing
 	for _, recorded := range p.Recording.Rounds {
 		if recorded.Reply == nil && recorded.Failure == "" {
+			continue
+		}
+		if parent := p.played[recorded.Parent]; parent != nil && parent.endsBefore(recorded) {
+			p.played[recorded] = parent
 			continue
 		}
 		var err error
@@ -71,51 +80,60 @@ func (p *Replay) Run(ctx context.Context) (string, error) {
 // play replays one round. Replies that a person writes with calls in them come
 // before the recorded one, which still follows.
 func (p *Replay) play(ctx context.Context, recorded *transcripts.Round, previous *playing) (*playing, error) {
-	parent := p.played[recorded.Parent]
-	for followUp := followUpIn(recorded); ; followUp = "" {
-		now, err := p.prepare(recorded, parent, followUp)
+	parent, followUp := p.played[recorded.Parent], followUpIn(recorded)
+	forks := recorded.Fork
+	p.loop.Endpoint = agent.Endpoint{API: recorded.API, BaseURL: baseOf(recorded)}
+	for {
+		now, err := p.prepare(recorded, parent, followUp, forks)
 		if err != nil {
 			return nil, err
 		}
 		if previous != nil && p.loop.failure(&previous.round) != "" && previous.request.Equal(now.request) {
 			now.turn.Retries = previous.turn
 		}
-		base, _, _ := strings.Cut(recorded.URL, recorded.API.Path())
-		p.loop.Endpoint = agent.Endpoint{API: recorded.API, BaseURL: base}
 		if now.round, err = p.loop.attempt(ctx, now.request, now.turn); err != nil {
 			return nil, err
 		}
-		p.played[recorded] = now
-		if now.round.Source == transcripts.Recorded {
+		p.played[recorded], previous = now, now
+		switch now.round.Source {
+		case transcripts.Recorded:
 			now.changed = p.compare(recorded, &now.round) || now.changed
 			return now, nil
-		}
-		now.changed = true
-		switch {
-		case now.round.Source == transcripts.Faulted:
-			previous = now
-		case len(now.round.Reply.Calls) > 0:
-			parent = now
-		default:
-			return now, nil
+		case transcripts.ByHand:
+			if now.changed = true; len(now.round.Reply.Calls) == 0 {
+				return now, nil
+			}
+			parent, followUp, forks = now, "", false
 		}
 	}
 }
 
-func (p *Replay) prepare(recorded *transcripts.Round, parent *playing, followUp string) (now *playing, err error) {
-	now = &playing{request: recorded.Request, turn: &session.Turn{
+// prepare builds a round's request. That of a fork is its own, whatever has changed before it.
+func (p *Replay) prepare(recorded *transcripts.Round, parent *playing, followUp string, forks bool) (now *playing, err error) {
+	now = &playing{request: recorded.Request, changed: parent != nil && parent.changed && !forks}
+	now.turn = &session.Turn{
 		Upstream: answerWith{recorded}, Source: transcripts.Recorded, Tools: p.Tools, Recorded: p.outcomes(recorded),
-	}}
+		Fork: forks, Stale: now.changed || recorded.Stale,
+	}
 	if parent != nil {
-		now.turn.Parent, now.changed = parent.round.N, parent.changed
+		now.turn.Parent = parent.round.N
 	}
 	switch {
-	case now.changed && parent.round.Reply != nil:
+	case now.changed && p.loop.failure(&parent.round) == "":
 		now.request, err = p.loop.next(parent.request, &parent.round, followUp)
 	case now.request == nil:
 		now.request, err = wire.NewRequest(recorded.API, wire.Start{Model: cmp.Or(recorded.Reply, &wire.Reply{}).Model})
 	}
 	return now, err
+}
+
+// baseOf returns the base URL that a round was sent to, as a label: nothing goes there.
+func baseOf(round *transcripts.Round) string {
+	u, err := url.Parse(round.URL)
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimSuffix(u.Path, round.API.Path())}).String()
 }
 
 // followUpIn returns what the user says anew in a round's request.
@@ -140,69 +158,6 @@ func (p *Replay) goOnByHand(ctx context.Context, last *playing) (string, error) 
 	turn := p.loop.turn()
 	turn.Parent, turn.Hold = last.round.N, "the recording ends here"
 	return p.loop.run(ctx, request, turn)
-}
-
-// outcomes answers a round's calls from the recording, but for those whose tools are to run again.
-func (p *Replay) outcomes(recorded *transcripts.Round) func(int, bool) (transcripts.Outcome, bool) {
-	before := p.before(recorded)
-	return func(call int, _ bool) (transcripts.Outcome, bool) {
-		rerun := p.RunTools && before[call].How == transcripts.Replayed && p.loop.canRun(recorded.Reply.Calls[call].Name)
-		return before[call], !rerun
-	}
-}
-
-// before returns what each call of a round got, ahead of any edit of its result.
-func (p *Replay) before(recorded *transcripts.Round) []transcripts.Outcome {
-	if recorded.Reply == nil {
-		return nil
-	}
-	outcomes := make([]transcripts.Outcome, len(recorded.Reply.Calls))
-	answers := p.Recording.Answers(recorded)
-	if len(answers) > 0 && answers[0].In != nil {
-		answers = transcripts.AnswersIn(recorded, answers[0].In.Unedited())
-	}
-	for _, answer := range slices.Backward(answers) {
-		if answer.Call >= 0 {
-			outcomes[answer.Call] = replayed(answer.Result)
-		}
-	}
-	for i, outcome := range recorded.Outcomes[:min(len(recorded.Outcomes), len(outcomes))] {
-		if outcome.How == transcripts.Ran {
-			outcome.How = transcripts.Replayed
-		}
-		outcomes[i] = outcome
-	}
-	return outcomes
-}
-
-func replayed(result wire.Result) transcripts.Outcome {
-	return transcripts.Outcome{How: transcripts.Replayed, Content: result.Content, IsError: result.IsError}
-}
-
-// compare reports whether a round went otherwise than recorded, and notes the results that differ.
-func (p *Replay) compare(recorded, now *transcripts.Round) (changed bool) {
-	if now.OriginalReply != nil || now.Reply == nil {
-		return now.OriginalReply != nil
-	}
-	before := p.before(recorded)
-	for i, outcome := range now.Outcomes {
-		name, content := now.Reply.Calls[i].Name, p.Debugger.Mask().Hide(outcome.Content)
-		same := diff.SameText(before[i].Content, content)
-		changed = changed || !same
-		switch {
-		case p.RunTools && outcome.How == transcripts.Ran && !same:
-			p.differs(now, "%s gave %.200q, and the recording has %.200q", name, content, before[i].Content)
-		case p.RunTools && outcome.How == transcripts.Replayed:
-			p.differs(now, "%s ran in the recording, and the agent has no runner for it", name)
-		}
-	}
-	return changed
-}
-
-func (p *Replay) differs(round *transcripts.Round, format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	p.Differences = append(p.Differences, fmt.Sprintf("round %d: %s", round.N, text))
-	p.Debugger.Tell(session.Event{Kind: session.Warning, Round: round.N, Text: text})
 }
 
 // answerWith is an upstream that gives any request one round's reply.

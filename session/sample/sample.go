@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
 	"toolstep/tools"
@@ -90,13 +89,15 @@ func judge(request *wire.Request, reply *wire.Reply, err error) Outcome {
 		return Outcome{Kind: Failed, Label: err.Error()}
 	case reply.Error != "":
 		return Outcome{Kind: Failed, Label: reply.Error}
+	case reply.Broken:
+		return Outcome{Kind: Failed, Label: "the stream ended before the reply did"}
 	case len(reply.Calls) == 0:
 		return Outcome{Kind: NoCall, Label: "no call"}
 	}
 	outcome := Outcome{Kind: Called}
 	var labels []string
 	for _, call := range reply.Calls {
-		labels = append(labels, call.Name+" "+canonical(call.Arguments))
+		labels = append(labels, call.Name+" "+call.Canonical())
 		if problem := problemOf(request, reply, call); problem != "" {
 			outcome.Kind, outcome.Problem = Invalid, problem
 		}
@@ -122,14 +123,6 @@ func problemOf(request *wire.Request, reply *wire.Reply, call wire.Call) string 
 		}
 	}
 	return ""
-}
-
-// canonical spells equal arguments alike, whatever their spacing and the order of their keys.
-func canonical(arguments string) string {
-	if schema.Syntax(arguments) != nil {
-		return arguments
-	}
-	return gjson.Get(arguments, `@pretty:{"sortKeys":true}|@ugly`).Raw
 }
 
 // with returns a new Tally, so that one given to progress stays as it was.

@@ -1,0 +1,75 @@
+package session
+
+import (
+	"slices"
+
+	"toolstep/transcripts"
+)
+
+// inherit takes over the edits and the pause of the rounds that x follows or repeats.
+func (x *exchange) inherit() {
+	// A fork starts from a request that has the edits in it.
+	if parent := x.parent(); parent != nil && !x.round.Fork {
+		x.pausing, x.edits = parent.pausing, slices.Concat(parent.edits, parent.pending)
+		x.altered = parent.altered || replyChanged(parent.round)
+	}
+	if x.again = x.repeats(); x.again != nil {
+		x.pausing, x.edits = max(x.pausing, x.again.pausing), slices.Clone(x.again.edits)
+	}
+	if x.turn != nil {
+		x.altered = x.turn.Stale
+	}
+}
+
+func (x *exchange) parent() *exchange {
+	if x.round.Parent == nil {
+		return nil
+	}
+	return x.d.exchanges[x.round.Parent.N]
+}
+
+// repeats returns the exchange of which x is another attempt, if any. The same
+// first request after a good reply is a new conversation, not an attempt.
+func (x *exchange) repeats() *exchange {
+	if x.turn != nil {
+		return x.turn.retries()
+	}
+	if !x.d.edited && x.d.paused != x.d.run {
+		return nil // there is nothing to inherit
+	}
+	const window = 128 // rounds that can plausibly come between two attempts
+	for n := x.round.N - 1; n > max(x.d.abandoned, x.round.N-window); n-- {
+		earlier := x.d.exchanges[n]
+		if earlier == nil || earlier.turn != nil || earlier.round.Parent != x.round.Parent || !earlier.round.Received().Equal(x.round.Request) {
+			continue
+		}
+		if x.round.Parent == nil && (earlier.phase != Done || !failed(earlier.round)) {
+			return nil
+		}
+		return earlier
+	}
+	return nil
+}
+
+func failed(round *transcripts.Round) bool {
+	return round.Reply == nil || round.Reply.Error != "" || round.Reply.Broken || round.Failure != ""
+}
+
+// replyChanged reports whether a round's client got something that its model did not say.
+func replyChanged(round *transcripts.Round) bool {
+	return round.OriginalReply != nil || round.Source == transcripts.ByHand
+}
+
+// providerKeeps reports whether an app's request builds on a history that a live provider holds.
+func (x *exchange) providerKeeps() bool {
+	return x.turn == nil && x.round.Source == transcripts.Live && x.round.Request.ServerHistory
+}
+
+// checkProviderHistory pauses an app that builds on the provider's copy of a reply that
+// was changed. Its first request gives no sign that it will, so that edit was allowed.
+func (x *exchange) checkProviderHistory() {
+	if parent := x.round.Parent; x.providerKeeps() && parent != nil && replyChanged(parent) {
+		x.warn("the provider keeps this history, and has not seen the change to the reply of round %d", parent.N)
+		x.pause("the provider's history lacks your edit")
+	}
+}

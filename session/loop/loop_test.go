@@ -1,0 +1,269 @@
+package loop_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"toolstep/session"
+	"toolstep/session/internal/rig"
+	"toolstep/session/loop"
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
+)
+
+var headless = session.Options{}
+
+func TestALoopRunsToItsFinalText(t *testing.T) {
+	rig.Each(t, func(t *testing.T, d rig.Dialect) {
+		r := rig.New(t, d, headless)
+		rig.Equal(t, r.Start().Text(), "It is mild in Oslo")
+		rig.Contains(t, r.Provider.Header().Get("Authorization")+r.Provider.Header().Get("X-Api-Key"), rig.Key)
+
+		saved := r.Saved()
+		rig.Equal(t, len(saved.Rounds), 2)
+		rig.Equal(t, saved.Rounds[1].Parent.N, 1)
+		rig.Equal(t, saved.Rounds[0].Outcomes[0].How, transcripts.Ran)
+		rig.Equal(t, string(saved.Rounds[1].Request.Bytes()), string(r.Provider.Last().Bytes()))
+		rig.Equal(t, len(lint.Check(saved, "")), 0)
+	})
+}
+
+// thinking holds, for each API, a reply with a call and with what a struct would lose.
+var thinking = map[wire.API]struct {
+	body string
+	kept []string
+}{
+	wire.Chat: {`{"id":"r1","object":"chat.completion","choices":[{"index":0,"finish_reason":"tool_calls","message":{"role":"assistant",
+		"content":"Looking.","reasoning_content":"I should look","tool_calls":[{"id":"c1","type":"function",
+		"extra_content":{"google":{"thought_signature":"c2lnbmVk"}},"function":{"name":"get_weather","arguments":"{\"city\":\"Oslo\"}"}}]}}]}`,
+		[]string{`"reasoning_content":"I should look"`, `"thought_signature":"c2lnbmVk"`, "Looking."}},
+	wire.Responses: {`{"id":"r1","object":"response","status":"completed","output":[
+		{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"c2lnbmVk"},
+		{"type":"function_call","id":"fc_1","call_id":"c1","name":"get_weather","arguments":"{\"city\":\"Oslo\"}"}]}`,
+		[]string{`"encrypted_content":"c2lnbmVk"`, `"rs_1"`}},
+	wire.Anthropic: {`{"id":"r1","type":"message","role":"assistant","stop_reason":"tool_use","content":[
+		{"type":"thinking","thinking":"I should look","signature":"c2lnbmVk"},{"type":"redacted_thinking","data":"aGlkZGVu"},
+		{"type":"tool_use","id":"c1","name":"get_weather","input":{"city":"Oslo"}}]}`,
+		[]string{`"thinking":"I should look"`, `"signature":"c2lnbmVk"`, `"data":"aGlkZGVu"`}},
+}
+
+func thinks(d rig.Dialect) rig.Answer {
+	return rig.Sends(rig.Must(wire.ReadReply(d.API, http.StatusOK, thinking[d.API].body).As(d.Stream)))
+}
+
+func keepsThinking(t *testing.T, request *wire.Request) {
+	t.Helper()
+	for _, field := range thinking[request.API].kept {
+		rig.Contains(t, string(request.Bytes()), field)
+	}
+}
+
+func TestTheReplyGoesBackWhole(t *testing.T) {
+	rig.Each(t, func(t *testing.T, d rig.Dialect) {
+		r := rig.New(t, d, session.Options{Plan: session.Plan{Arguments: map[string]string{"get_weather": `{"city":"Rome"}`}}})
+		r.Provider.Will(thinks(d))
+		rig.Equal(t, r.Start().Text(), "It is mild in Rome")
+		keepsThinking(t, r.Provider.Last())
+	})
+}
+
+func TestCallsRunTogetherAndAreAnsweredInOrder(t *testing.T) {
+	rig.Each(t, func(t *testing.T, d rig.Dialect) {
+		r := rig.New(t, d, rig.Stepping)
+		r.Provider.Will(rig.Calls(rig.Weather("Oslo"), rig.Weather("Rome")))
+		oslo := make(chan struct{})
+		r.Loop.Tools[0].Runner = rig.Runner(func(ctx context.Context, arguments string) (string, error) {
+			if strings.Contains(arguments, "Oslo") {
+				select {
+				case <-oslo:
+				case <-ctx.Done():
+				}
+			}
+			return rig.Mild(arguments), nil
+		})
+		r.Start()
+		r.Step(1)
+		v := r.When(1, func(v session.View) bool { return len(v.Results) == 1 })
+		rig.Equal(t, v.Calls[0].Running.IsZero(), false)
+		rig.Equal(t, r.Saved().Rounds[0].Outcomes[1].Content, "mild in Rome")
+		close(oslo)
+		r.Send(2)
+		rig.Equal(t, r.Final(2), "It is mild in Oslo and mild in Rome")
+	})
+}
+
+func TestEveryBadCallBecomesAResult(t *testing.T) {
+	rig.EachStream(t, func(t *testing.T, d rig.Dialect) {
+		good := d.Reply("", rig.Weather("Rome"))
+		events := good.Events()
+		for want, answer := range map[string]rig.Answer{
+			"cut off":                        rig.Calls(rig.Call("get_weather", `{"city":"Ro`)),
+			"array":                          rig.Calls(rig.Call("get_weather", `["Rome"]`)),
+			"city":                           rig.Calls(rig.Call("get_weather", `{}`)),
+			"string":                         rig.Calls(rig.Call("get_weather", `{"city":5}`)),
+			"The tools are: get_weather":     rig.Calls(rig.Call("weather", `{"city":"Rome"}`)),
+			"before it was complete":         rig.Sends(rig.Must(good.WithFinish(wire.FinishLength))),
+			"again with complete arguments.": rig.Drops(strings.Join(events[:len(events)-2], "")),
+		} {
+			r := rig.New(t, d, headless)
+			r.Provider.Will(answer)
+			rig.Equal(t, r.Start().Text(), "It is mild in Oslo")
+			rig.Contains(t, rig.Results(r.Provider.Last(), 0)[0], want)
+			rig.Equal(t, r.View(1).Calls[0].Outcome.How, transcripts.Rejected)
+			rig.Equal(t, r.Ran(), []string{`{"city":"Oslo"}`})
+		}
+	})
+}
+
+func TestAFailingToolBecomesAResult(t *testing.T) {
+	r := rig.New(t, rig.Dialect{API: wire.Anthropic}, headless)
+	r.Loop.Tools[0].Runner = rig.Runner(func(ctx context.Context, _ string) (string, error) {
+		ctx, cancel := tools.WithTimeout(ctx, 1)
+		defer cancel()
+		<-ctx.Done()
+		return "", context.Cause(ctx)
+	})
+	r.Provider.Will(rig.React, rig.Says("Sorry"))
+	rig.Equal(t, r.Start().Text(), "Sorry")
+	result := r.View(1).Results[0]
+	rig.Contains(t, result.Content, "Error: the tool timed out")
+	rig.Equal(t, result.IsError, true)
+}
+
+func TestEmptyArgumentsAreNoneForAToolThatNeedsNone(t *testing.T) {
+	r := rig.New(t, rig.Chat, headless)
+	r.Loop.Tools[0].Schema = `{"type":"object"}`
+	r.Provider.Will(rig.Calls(rig.Call("get_weather", "")))
+	r.Start().Text()
+	rig.Equal(t, r.Ran(), []string{"{}"})
+}
+
+func TestAToolWithNoSchemaIsCheckedAgainstTheRequests(t *testing.T) {
+	r := rig.New(t, rig.Chat, headless)
+	r.Loop.Tools[0].Schema = ""
+	r.Provider.Will(rig.Calls(rig.Call("get_weather", `{"city":5}`)))
+	r.Start().Text()
+	rig.Equal(t, r.Ran(), []string{`{"city":"Oslo"}`})
+}
+
+func TestAnthropicGetsMalformedInputBackInsideAnObject(t *testing.T) {
+	r := rig.New(t, rig.Dialect{API: wire.Anthropic, Stream: true}, headless)
+	r.Provider.Will(rig.Calls(rig.Call("get_weather", `{"city":"Ro`)))
+	r.Start().Text()
+	rig.Equal(t, r.Provider.Last().Message(1).Calls[0].Arguments, `{"malformed_arguments":"{\"city\":\"Ro"}`)
+	rig.Equal(t, r.Told(session.Notice, "inside an object"), true)
+}
+
+func TestAServerThatRefusesMalformedHistoryIsNoDeadEnd(t *testing.T) {
+	strict := func(w http.ResponseWriter, req *http.Request, asked *wire.Request) {
+		if session.WrapMalformed(asked) != nil {
+			rig.Fails(http.StatusBadRequest, "arguments must be JSON")(w, req, asked)
+		} else {
+			rig.React(w, req, asked)
+		}
+	}
+	for _, api := range []wire.API{wire.Chat, wire.Responses} {
+		r := rig.New(t, rig.Dialect{API: api}, rig.Running)
+		r.Provider.Will(rig.Calls(rig.Call("get_weather", `{'city': 'Oslo'}`)), strict, strict, strict)
+		r.Start()
+		v := r.AtRequest(3)
+		rig.Equal(t, v.Why, "HTTP 400: arguments must be JSON")
+		r.Do(r.EditRequest(3, session.WrapMalformed(v.Round.Request)))
+		r.Continue()
+		rig.Equal(t, r.Final(4), "It is mild in Oslo")
+		rig.Equal(t, r.Saved().Rounds[3].Edits, []string{"malformed arguments wrapped"})
+	}
+}
+
+func TestRetriesFollowTheSDKs(t *testing.T) {
+	for _, c := range []struct {
+		status   int
+		header   []string
+		attempts int
+	}{
+		{408, nil, 3}, {409, nil, 3}, {429, nil, 3}, {500, nil, 3}, {529, nil, 3}, {400, nil, 1}, {401, nil, 1}, {404, nil, 1},
+		{307, []string{"Location", "/elsewhere"}, 1},
+		{400, []string{"X-Should-Retry", "true"}, 3}, {500, []string{"X-Should-Retry", "false"}, 1},
+	} {
+		r := rig.New(t, rig.ChatStream, headless)
+		fails := rig.Fails(c.status, "not now", c.header...)
+		r.Provider.Will(fails, fails, fails)
+		_, err := r.Start().Wait()
+		rig.Equal[error](t, err, &loop.Failure{Round: c.attempts, Reason: fmt.Sprintf("HTTP %d: not now", c.status)})
+		rig.Equal(t, len(r.Provider.Asked()), c.attempts)
+		rig.Equal(t, len(r.Saved().Rounds), c.attempts)
+	}
+}
+
+func TestALostConnectionIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, rig.Chat, headless)
+	r.Provider.Will(rig.React, rig.Drops(""))
+	rig.Equal(t, r.Start().Text(), "It is mild in Oslo")
+	rig.Equal(t, r.Links(1), []session.Link{{Parent: 1}, {Parent: 1}})
+	rig.Equal(t, r.View(3).Retries, 2)
+	rig.Equal(t, len(r.Ran()), 1)
+}
+
+func TestAnEndpointThatIsNoModelGetsOneClearLine(t *testing.T) {
+	r := rig.New(t, rig.ChatStream, headless)
+	r.Provider.Will(func(w http.ResponseWriter, _ *http.Request, _ *wire.Request) {
+		fmt.Fprint(w, "<html><title>Sign in</title>\n<body></html>")
+	})
+	_, err := r.Start().Wait()
+	rig.Refused(t, err, "answered with HTML: Sign in; check that "+r.Provider.URL)
+
+	r.Loop.Endpoint.Hint401 = "name a key"
+	r.Provider.Will(rig.Fails(http.StatusUnauthorized, "Who are you."))
+	_, err = r.Start().Wait()
+	rig.Refused(t, err, "HTTP 401: Who are you; name a key")
+}
+
+func TestAfterAnErrorTheRequestCanBeEditedAndSentAgain(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Running)
+	r.Provider.Will(rig.Fails(http.StatusNotFound, "no such model"))
+	r.Start()
+	request := r.AtRequest(2).Round.Request
+	r.Do(r.EditRequest(2, session.Rewrite("model", request, rig.Must(request.WithModel("other")))))
+	r.Continue()
+	r.Final(3)
+	rig.Equal(t, r.Provider.Last().Model, "other")
+}
+
+func TestTheRoundLimit(t *testing.T) {
+	again := rig.Calls(rig.Weather("Oslo"))
+	r := rig.New(t, rig.Chat, headless)
+	r.Loop.MaxRounds = 2
+	r.Provider.Will(again, rig.Fails(http.StatusTooManyRequests, "wait"), again, again)
+	_, err := r.Start().Wait()
+	rig.Refused(t, err, "round 3: the limit of 2 rounds")
+
+	r = rig.New(t, rig.Chat, rig.Running)
+	r.Loop.MaxRounds = 2
+	r.Provider.Will(again, again)
+	r.Start()
+	rig.Contains(t, r.AtRequest(3).Why, "limit")
+	r.Continue()
+	rig.Equal(t, r.Final(3), "It is mild in Oslo")
+}
+
+func TestWithNobodyThereACallThatNeedsAPersonEndsTheRun(t *testing.T) {
+	for _, confirm := range []bool{false, true} {
+		r := rig.New(t, rig.Chat, headless)
+		r.Loop.Tools = append(r.Loop.Tools, tools.Binding{Tool: tools.Tool{Name: "pay"}, Confirm: confirm})
+		if confirm {
+			r.Loop.Tools[1].Runner = tools.Fixed("paid")
+		}
+		r.Provider.Will(rig.Calls(rig.Weather("Oslo"), rig.Call("pay", "{}")))
+		_, err := r.Start().Wait()
+		needs, _ := errors.AsType[*session.NeedsPersonError](err)
+		rig.Equal(t, needs, &session.NeedsPersonError{Tool: "pay", Confirm: confirm})
+		rig.Equal(t, len(r.Ran()), 0)
+	}
+}

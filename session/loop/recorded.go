@@ -1,0 +1,104 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+
+	"toolstep/session"
+	"toolstep/transcripts"
+	"toolstep/transcripts/diff"
+	"toolstep/transcripts/wire"
+)
+
+// A past is what became of a call in a recording.
+type past struct {
+	given transcripts.Outcome // by its tool, or in its place
+	seen  transcripts.Outcome // by the model, after any edit
+}
+
+// pasts returns one for each call of a recorded round.
+func (p *Replay) pasts(recorded *transcripts.Round) []past {
+	if recorded.Reply == nil {
+		return nil
+	}
+	pasts := make([]past, len(recorded.Reply.Calls))
+	seen := p.Recording.Answers(recorded)
+	given := seen
+	if len(seen) > 0 && seen[0].In != nil {
+		given = transcripts.AnswersIn(recorded, seen[0].In.Unedited())
+	}
+	for i := range pasts {
+		was, answers := &pasts[i], func(a transcripts.Answer) bool { return a.Call == i }
+		if i < len(recorded.Outcomes) {
+			o := recorded.Outcomes[i]
+			if o.How != transcripts.Undecided {
+				was.given = replayed(wire.Result{Content: o.Content, IsError: o.IsError}, o.How)
+			}
+		} else if j := slices.IndexFunc(given, answers); j >= 0 {
+			was.given = replayed(given[j].Result, transcripts.Ran)
+		}
+		was.seen = was.given
+		if j := slices.IndexFunc(seen, answers); j >= 0 && was.given.How == transcripts.Undecided {
+			was.seen = replayed(seen[j].Result, transcripts.Injected)
+		} else if j >= 0 {
+			was.seen = replayed(seen[j].Result, was.given.How)
+		}
+	}
+	return pasts
+}
+
+// replayed is an earlier result, given again. One that no tool gave keeps its
+// mark, so that no later replay runs its call.
+func replayed(result wire.Result, how transcripts.How) transcripts.Outcome {
+	switch {
+	case result.Content == session.Denial: // an export keeps only the words
+		how = transcripts.Denied
+	case how == transcripts.Ran || how == transcripts.Undecided:
+		how = transcripts.Replayed
+	}
+	return transcripts.Outcome{How: how, Content: result.Content, IsError: result.IsError}
+}
+
+// outcomes answers a round's calls from the recording, but for those whose tools are to run again.
+func (p *Replay) outcomes(recorded *transcripts.Round) func(session.RecordedCall) (transcripts.Outcome, bool) {
+	pasts := p.pasts(recorded)
+	return func(c session.RecordedCall) (transcripts.Outcome, bool) {
+		was := pasts[c.Index]
+		outdated := c.Edited && (c.Bad || was.given.How == transcripts.Rejected)
+		rerun := p.RunTools && !c.Bad && was.given.How == transcripts.Replayed && p.loop.canRun(recorded.Reply.Calls[c.Index].Name)
+		return was.seen, !outdated && !rerun
+	}
+}
+
+// compare reports whether a round went otherwise than recorded, and notes the results that differ.
+func (p *Replay) compare(recorded, now *transcripts.Round) (changed bool) {
+	pasts := p.pasts(recorded)
+	for i, outcome := range now.Outcomes {
+		c, j := now.Reply.Calls[i], i
+		if now.OriginalReply != nil {
+			j = slices.IndexFunc(recorded.Reply.Calls, func(o wire.Call) bool {
+				return o.ID == c.ID && o.Name == c.Name && o.Arguments == c.Arguments
+			})
+		}
+		if j < 0 || j >= len(pasts) {
+			continue
+		}
+		was, content := pasts[j], p.Debugger.Mask().Hide(outcome.Content)
+		switch {
+		case outcome.How == transcripts.Ran && !diff.SameText(was.given.Content, content):
+			changed = true
+			p.differs(now, "%s gave %.200q, and the recording has %.200q", c.Name, content, was.given.Content)
+		case p.RunTools && outcome.How == transcripts.Replayed && !p.loop.canRun(c.Name):
+			p.differs(now, "%s ran in the recording, and the agent has no runner for it", c.Name)
+		case outcome.How != transcripts.Ran && outcome.Content != was.seen.Content:
+			changed = true
+		}
+	}
+	return changed || now.OriginalReply != nil
+}
+
+func (p *Replay) differs(round *transcripts.Round, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	p.Differences = append(p.Differences, fmt.Sprintf("round %d: %s", round.N, text))
+	p.Debugger.Tell(session.Event{Kind: session.Warning, Round: round.N, Text: text})
+}
