@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -13,11 +12,11 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"toolstep": func() { os.Exit(Main()) }})
+	testscript.Main(m, programs)
 }
 
 // TestScripts runs testdata/script. Each script has a data folder of its own,
-// finds testdata at $TESTDATA, and may use `exits CODE PROGRAM ARGS...`.
+// finds testdata at $TESTDATA, and may use `exits CODE PROGRAM ARGS...` and `serve`.
 func TestScripts(t *testing.T) {
 	testdata, err := filepath.Abs("testdata")
 	if err != nil {
@@ -31,7 +30,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("XDG_DATA_HOME", filepath.Join(env.WorkDir, "data"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "serve": serve},
 	})
 }
 

@@ -2,7 +2,7 @@ import Anthropic from "@anthropic-ai/sdk";
 
 import * as weather from "./weather.mjs";
 
-const client = new Anthropic();
+const client = new Anthropic(weather.options);
 const messages = [{ role: "user", content: weather.prompt }];
 const tools = [{ ...weather.tool, input_schema: weather.schema }];
 

@@ -2,7 +2,7 @@ from anthropic import Anthropic
 
 import weather
 
-client = Anthropic()
+client = Anthropic(**weather.OPTIONS)
 messages = [{"role": "user", "content": weather.PROMPT}]
 tools = [{**weather.TOOL, "input_schema": weather.SCHEMA}]
 

@@ -2,7 +2,7 @@ import OpenAI from "openai";
 
 import * as weather from "./weather.mjs";
 
-const { completions } = new OpenAI().chat;
+const { completions } = new OpenAI(weather.options).chat;
 const messages = [{ role: "user", content: weather.prompt }];
 const tools = [{ type: "function", function: { ...weather.tool, parameters: weather.schema } }];
 

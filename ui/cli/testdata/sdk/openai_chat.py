@@ -4,7 +4,7 @@ from openai import OpenAI
 
 import weather
 
-client = OpenAI()
+client = OpenAI(**weather.OPTIONS)
 messages = [{"role": "user", "content": weather.PROMPT}]
 tools = [{"type": "function", "function": {**weather.TOOL, "parameters": weather.SCHEMA}}]
 

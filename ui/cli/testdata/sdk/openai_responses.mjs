@@ -2,7 +2,7 @@ import OpenAI from "openai";
 
 import * as weather from "./weather.mjs";
 
-const { responses } = new OpenAI();
+const { responses } = new OpenAI(weather.options);
 const input = [{ role: "user", content: weather.prompt }];
 const tools = [{ type: "function", ...weather.tool, parameters: weather.schema }];
 

@@ -4,7 +4,7 @@ from openai import OpenAI
 
 import weather
 
-client = OpenAI()
+client = OpenAI(**weather.OPTIONS)
 items = [{"role": "user", "content": weather.PROMPT}]
 tools = [{"type": "function", **weather.TOOL, "parameters": weather.SCHEMA}]
 

@@ -4,6 +4,7 @@ const args = process.argv.slice(2);
 export const stream = args.includes("--stream");
 export const prompt = args.filter((a) => a !== "--stream").join(" ") || "How warm is it in Beijing?";
 export const maxRounds = 10;
+export const options = { timeout: 1000 * (process.env.TIMEOUT ?? 600) };
 
 export const tool = { name: "get_weather", description: "Current weather for a city" };
 export const schema = { type: "object", properties: { city: { type: "string" } }, required: ["city"] };

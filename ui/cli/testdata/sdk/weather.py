@@ -1,11 +1,13 @@
 """What the Python clients share: the command line, the tool and the output."""
 
 import json
+import os
 import sys
 
 STREAM = "--stream" in sys.argv
 PROMPT = " ".join(a for a in sys.argv[1:] if a != "--stream") or "How warm is it in Beijing?"
 MAX_ROUNDS = 10
+OPTIONS = {"timeout": float(os.environ.get("TIMEOUT", 600))}
 
 TOOL = {"name": "get_weather", "description": "Current weather for a city"}
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}

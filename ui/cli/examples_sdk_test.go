@@ -1,0 +1,70 @@
+//go:build integration
+
+package cli
+
+import (
+	"flag"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"toolstep/session"
+	"toolstep/session/model"
+	"toolstep/session/proxy"
+	"toolstep/transcripts"
+)
+
+var record = flag.Bool("record", false, "record the example apps' transcripts anew")
+
+func TestExampleApps(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ app, transcript, demo, want string }{
+		{"python/textbook.py", "textbook", "weather", "It is 21 °C in Beijing.\n"},
+		{"python/defensive.py", "defensive", "retry", "It is 21 °C in Beijing.\n"},
+		{"node/agent.mjs", "node", "weather", "It is 21 °C in Beijing. It is 4 °C in Oslo. Beijing is warmer.\n"},
+	} {
+		t.Run(c.app, func(t *testing.T) {
+			command, file := script(t, example(c.app)), example("transcripts/"+c.transcript+".jsonl")
+			if *record {
+				recordExample(t, command, file, c.demo)
+			}
+			run := start(t, toolstep(t, startProvider(t), append([]string{"replay", file, "--headless", "--"}, command...)...))
+			if run.exits(0); run.stdout.String() != c.want {
+				t.Errorf("it printed %q, want %q", run.stdout.String(), c.want)
+			}
+		})
+	}
+	t.Run("the textbook loop on the defensive one's recording", func(t *testing.T) {
+		run := start(t, toolstep(t, startProvider(t), "replay", example("transcripts/defensive.jsonl"), "--headless", "--", python(), example("python/textbook.py")))
+		run.exits(1)
+		matches(t, run.stderr.String(), "JSONDecodeError")
+	})
+}
+
+// recordExample attaches to an app, with a demo's scripted model as the upstream.
+func recordExample(t *testing.T, command []string, file, demoName string) {
+	demo, err := model.DemoNamed(demoName)
+	must(t, err)
+	d := session.New(session.Options{
+		Upstream: demo.Script(0), Source: transcripts.Scripted, Transcript: &transcripts.Transcript{Title: filepath.Base(command[1]), Command: "attach"},
+	})
+	must(t, d.Record(file, true))
+	server, err := proxy.Listen("", proxy.Upstreams{OpenAI: "http://scripted.invalid/v1"}, anonymous{d})
+	must(t, err)
+	defer server.Close()
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Env = slices.Concat(cleanEnv(), server.Env(), proxy.PlaceholderKeys())
+	start(t, cmd).exits(0)
+	must(t, d.Close())
+}
+
+// anonymous drops the headers in which an SDK describes its machine.
+type anonymous struct{ next http.RoundTripper }
+
+func (a anonymous) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	req.Header = http.Header{"Content-Type": req.Header["Content-Type"]}
+	return a.next.RoundTrip(req)
+}

@@ -1,0 +1,200 @@
+//go:build integration
+
+package cli
+
+import (
+	"cmp"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"toolstep/session"
+	"toolstep/session/proxy"
+)
+
+func python() string { return cmp.Or(os.Getenv("TOOLSTEP_PYTHON"), "python3") }
+
+func nodeModules(t *testing.T) string {
+	t.Helper()
+	dir, err := filepath.Abs(cmp.Or(os.Getenv("TOOLSTEP_NODE_MODULES"), filepath.Join("testdata", "sdk", "node_modules")))
+	if err == nil {
+		_, err = os.Stat(dir)
+	}
+	if err != nil {
+		t.Fatalf("%v; see testdata/sdk/README.md", err)
+	}
+	return dir
+}
+
+// script returns the command that runs a Python or a Node program. Node looks
+// for packages beside the program, so it gets a copy that has them.
+func script(t *testing.T, path string) []string {
+	t.Helper()
+	if filepath.Ext(path) == ".py" {
+		return []string{python(), path}
+	}
+	dir := t.TempDir()
+	sources, err := filepath.Glob(filepath.Join(filepath.Dir(path), "*.mjs"))
+	must(t, err)
+	for _, source := range sources {
+		text, err := os.ReadFile(source)
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, filepath.Base(source)), text, 0o600))
+	}
+	must(t, os.Symlink(nodeModules(t), filepath.Join(dir, "node_modules")))
+	return []string{"node", filepath.Join(dir, filepath.Base(path))}
+}
+
+var officialClients = []string{
+	"openai_chat.py", "openai_responses.py", "anthropic_messages.py",
+	"openai_chat.mjs", "openai_responses.mjs", "anthropic_messages.mjs",
+}
+
+var allClients = append(slices.Clip(officialClients), "vercel.mjs")
+
+func eachClient(t *testing.T, names []string, test func(t *testing.T, command []string)) {
+	t.Parallel()
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, script(t, filepath.Join("testdata", "sdk", name)))
+		})
+	}
+}
+
+var sdkKeys = []string{"OPENAI_API_KEY=sk-openai-0123456789abcdef", "ANTHROPIC_API_KEY=sk-anthropic-0123456789abcdef"}
+
+func TestSDKAttachAndReplay(t *testing.T) {
+	const prompt = `call get_weather {"city":"Beijing"}; call get_weather {"city":"Cairo"}`
+	const (
+		untouched = `tool get_weather {"city":"Beijing"}
+tool get_weather {"city":"Cairo"}
+final {"temp_c":21} | {"temp_c":15}
+`
+		// The final text repeats the third request, where the first result is history.
+		edited = `tool get_weather {"city":"Ålesund \"☂\""}
+tool get_weather {"city":"Cairo"}
+final  | {"temp_c":15}
+`
+	)
+	eachClient(t, allClients, func(t *testing.T, command []string) {
+		p := startProvider(t)
+		prints := func(want string, keys, client []string, args ...string) {
+			t.Helper()
+			cmd := toolstep(t, p, slices.Concat(args, []string{"--headless", "--"}, client)...)
+			cmd.Env = append(cmd.Env, keys...)
+			run := start(t, cmd)
+			if run.exits(0); run.stdout.String() != want {
+				t.Errorf("%q printed\n%swant\n%s%s", cmd.Args, run.stdout.String(), want, run.stderr.String())
+			}
+		}
+		plain, streamed := slices.Concat(command, []string{prompt}), slices.Concat(command, []string{"--stream", prompt})
+		for _, client := range [][]string{plain, streamed} {
+			file := filepath.Join(t.TempDir(), "edited.jsonl")
+			prints(untouched, sdkKeys, client, "attach")
+			prints(edited, sdkKeys, client, "attach", "--out", file, "--args", `get_weather={"city":"Ålesund \"☂\""}`, "--fault", "result-empty")
+			asked := p.asked.Load()
+			prints(edited, nil, plain, "replay", file)
+			prints(edited, nil, streamed, "replay", file)
+			if p.asked.Load() != asked {
+				t.Error("a replay reached the provider")
+			}
+		}
+	})
+}
+
+// timeout is the clients' in the tests that outwait it.
+const timeout = 3 * time.Second
+
+func TestSDKHeldStreamIsKeptAlive(t *testing.T) {
+	eachClient(t, allClients, func(t *testing.T, command []string) {
+		h := holdFirstCall(t, append(command, "--stream"))
+		time.Sleep(timeout + time.Second)
+		h.release()
+		if attempts := h.attempts.Load(); attempts != 2 {
+			t.Errorf("the client made %d requests for 2 rounds", attempts)
+		}
+	})
+}
+
+// The Vercel AI SDK does not ask again after a timeout.
+func TestSDKTimeoutJoinsItsStop(t *testing.T) {
+	eachClient(t, officialClients, func(t *testing.T, command []string) {
+		h := holdFirstCall(t, command)
+		eventually(t, "the client has asked again", func() bool {
+			return slices.ContainsFunc(h.d.Events(), func(e session.Event) bool { return strings.Contains(e.Text, "joined") })
+		})
+		h.release()
+	})
+}
+
+// A hold is a client that waits at a reply stop, where its call has been edited.
+type hold struct {
+	t        *testing.T
+	d        *session.Debugger
+	provider *provider
+	client   *process
+	attempts atomic.Int64
+}
+
+func (h *hold) RoundTrip(req *http.Request) (*http.Response, error) {
+	h.attempts.Add(1)
+	return h.d.RoundTrip(req)
+}
+
+func holdFirstCall(t *testing.T, command []string) *hold {
+	breakpoint, err := session.ParseBreakpoint(`get_weather if .city == "Beijing"`)
+	must(t, err)
+	h := &hold{t: t, provider: startProvider(t), d: session.New(session.Options{
+		Upstream: proxy.Transport(), Attended: true, Breakpoints: []*session.Breakpoint{breakpoint},
+	})}
+	t.Cleanup(func() { h.d.Close() })
+	server, err := proxy.Listen("", proxy.Upstreams{OpenAI: h.provider.URL + "/v1", Anthropic: h.provider.URL}, h)
+	must(t, err)
+	t.Cleanup(func() { server.Close() })
+
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Env = slices.Concat(cleanEnv(), server.Env(), sdkKeys, []string{"TIMEOUT=" + strings.TrimSuffix(timeout.String(), "s")})
+	h.client = start(t, cmd)
+	eventually(t, "the reply is held", func() bool {
+		select {
+		case <-h.client.ended:
+			t.Fatalf("the client ended:\n%s", h.client.stderr.String())
+		default:
+		}
+		return slices.ContainsFunc(h.d.Status().Open, func(p session.Progress) bool { return p.Stop != 0 })
+	})
+	must(t, h.d.SetArguments(1, 0, `{"city":"Oslo"}`))
+	return h
+}
+
+// release checks that the client gets the edit, and that no reply was paid for twice.
+func (h *hold) release() {
+	h.t.Helper()
+	h.d.Continue()
+	h.client.exits(0)
+	matches(h.t, h.client.stdout.String(), `\Atool get_weather \{"city":"Oslo"\}\nfinal It is 4 °C in Oslo\.\n\z`)
+	if asked := h.provider.asked.Load(); asked != 2 {
+		h.t.Errorf("the provider was asked %d times for 2 rounds", asked)
+	}
+}
+
+func TestMCPReferenceServers(t *testing.T) {
+	t.Parallel()
+	dir, bin := t.TempDir(), filepath.Join(nodeModules(t), ".bin")
+	must(t, os.WriteFile(filepath.Join(dir, "note.txt"), []byte("buy milk"), 0o600))
+	cmd := toolstep(t, startProvider(t), "run", "--headless", "--model", "puppet",
+		"--mcp", "'"+filepath.Join(bin, "mcp-server-everything")+"'", "--mcp", "'"+filepath.Join(bin, "mcp-server-filesystem")+"' .",
+		"--prompt", `call get-sum {"a":2,"b":40}; call get-sum {"a":"two"}; call get-tiny-image; `+
+			`call read_text_file {"path":"note.txt"}; call read_text_file {"path":"missing.txt"}`)
+	cmd.Dir = dir
+	run := start(t, cmd)
+	run.exits(0)
+	matches(t, run.stdout.String(), `(?s)is 42.* \| .*was not run.* \| .*\[image: image/png.* \| buy milk \| .*ENOENT`)
+}
