@@ -5,7 +5,7 @@
 //
 // With no key, on replies recorded from the demos' scripted model:
 //
-//     toolstep replay weather.jsonl -- node agent.mjs
+//     toolstep replay ../transcripts/node.jsonl -- node agent.mjs
 
 import OpenAI from "openai";
 

@@ -6,7 +6,7 @@
 
 With no key, on replies recorded from the demos' scripted model:
 
-    toolstep replay weather.jsonl -- python textbook.py
+    toolstep replay ../transcripts/textbook.jsonl -- python textbook.py
 """
 
 import json

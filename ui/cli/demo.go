@@ -73,5 +73,5 @@ func runDemo(cmd *cobra.Command, name string, flags *liveFlags) error {
 	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	return driveLoop(ctx, cmd, l, request, tui.Config{Label: "scripted model"})
+	return driveLoop(ctx, cmd, l, request, tui.Config{Label: tui.Scripted})
 }

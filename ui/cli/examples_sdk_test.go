@@ -8,7 +8,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"toolstep/session"
 	"toolstep/session/model"
@@ -18,7 +21,7 @@ import (
 
 var record = flag.Bool("record", false, "record the example apps' transcripts anew")
 
-func TestExampleApps(t *testing.T) {
+func TestIntegrationExampleApps(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ app, transcript, demo, want string }{
 		{"python/textbook.py", "textbook", "weather", "It is 21 °C in Beijing.\n"},
@@ -67,4 +70,32 @@ func (a anonymous) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	req.Header = http.Header{"Content-Type": req.Header["Content-Type"]}
 	return a.next.RoundTrip(req)
+}
+
+func TestIntegrationProbe(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		app, faults, verdict string
+		code                 int
+	}{
+		{example("python/textbook.py"), "truncated", "crashed", 1},
+		{example("python/defensive.py"), "truncated,wrong-type,unknown-tool,parallel-twin,cut-off,http-429", "recovered", 0},
+		{filepath.Join("testdata", "sdk", "first_call_only.py"), "parallel-twin", "bad-history", 1},
+	} {
+		t.Run(c.verdict, func(t *testing.T) {
+			t.Parallel()
+			run := start(t, toolstep(t, startProvider(t), "probe", "--yes", "--json", "--fault", c.faults, "--", python(), c.app))
+			run.exits(c.code)
+			var got, want []string
+			for _, verdict := range gjson.Get(run.stdout.String(), "cases.#.verdict").Array() {
+				got = append(got, verdict.Str)
+			}
+			for range strings.SplitSeq(c.faults, ",") {
+				want = append(want, c.verdict)
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("verdicts %q, want %q", got, want)
+			}
+		})
+	}
 }

@@ -146,7 +146,9 @@ func drive(ctx context.Context, cmd *cobra.Command, screen tui.Config, work func
 	d := screen.Debugger
 	var viewErr, workErr error
 	finished := make(chan struct{})
+	screen.Finished = finished
 	d.Go(func(debugging context.Context) {
+		defer d.Touch()
 		defer close(finished)
 		if workErr = work(debugging); debugging.Err() != nil {
 			workErr = nil

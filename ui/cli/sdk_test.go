@@ -70,7 +70,7 @@ func eachClient(t *testing.T, names []string, test func(t *testing.T, command []
 
 var sdkKeys = []string{"OPENAI_API_KEY=sk-openai-0123456789abcdef", "ANTHROPIC_API_KEY=sk-anthropic-0123456789abcdef"}
 
-func TestSDKAttachAndReplay(t *testing.T) {
+func TestIntegrationAttachAndReplay(t *testing.T) {
 	const prompt = `call get_weather {"city":"Beijing"}; call get_weather {"city":"Cairo"}`
 	const (
 		untouched = `tool get_weather {"city":"Beijing"}
@@ -112,7 +112,7 @@ final  | {"temp_c":15}
 // timeout is the clients' in the tests that outwait it.
 const timeout = 3 * time.Second
 
-func TestSDKHeldStreamIsKeptAlive(t *testing.T) {
+func TestIntegrationHeldStreamIsKeptAlive(t *testing.T) {
 	eachClient(t, allClients, func(t *testing.T, command []string) {
 		h := holdFirstCall(t, append(command, "--stream"))
 		time.Sleep(timeout + time.Second)
@@ -124,7 +124,7 @@ func TestSDKHeldStreamIsKeptAlive(t *testing.T) {
 }
 
 // The Vercel AI SDK does not ask again after a timeout.
-func TestSDKTimeoutJoinsItsStop(t *testing.T) {
+func TestIntegrationTimeoutJoinsItsStop(t *testing.T) {
 	eachClient(t, officialClients, func(t *testing.T, command []string) {
 		h := holdFirstCall(t, command)
 		eventually(t, "the client has asked again", func() bool {
@@ -185,7 +185,7 @@ func (h *hold) release() {
 	}
 }
 
-func TestMCPReferenceServers(t *testing.T) {
+func TestIntegrationMCPServers(t *testing.T) {
 	t.Parallel()
 	dir, bin := t.TempDir(), filepath.Join(nodeModules(t), ".bin")
 	must(t, os.WriteFile(filepath.Join(dir, "note.txt"), []byte("buy milk"), 0o600))
