@@ -72,17 +72,17 @@ func callTitle(name, id string) []page.Span {
 	return []page.Span{page.S(page.Strong, name), page.S(page.Faint, "  "+id)}
 }
 
-// declared returns the tool that the selected round declares under a name.
-func (m *model) declared(name string) (tools.Tool, bool) {
+// declared returns the tool that the selected round declares under a name, or the zero Tool.
+func (m *model) declared(name string) (tool tools.Tool) {
 	if request := m.view.Round.Request; request != nil {
-		return request.Tool(name)
+		tool, _ = request.Tool(name)
 	}
-	return tools.Tool{}, false
+	return tool
 }
 
 // problems checks a call's arguments against its tool in the selected round.
 func (m *model) problems(c wire.Call) []schema.Problem {
-	tool, _ := m.declared(c.Name)
+	tool := m.declared(c.Name)
 	if c.Custom || tool.Kind == tools.Custom {
 		return nil
 	}

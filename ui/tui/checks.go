@@ -43,7 +43,7 @@ func located(text string, problem schema.Problem) string {
 }
 
 func (m *model) checkArguments(name, text string, custom bool) page.Span {
-	tool, _ := m.declared(name)
+	tool := m.declared(name)
 	if custom {
 		tool.Kind = tools.Custom
 	}

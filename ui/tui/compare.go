@@ -87,14 +87,14 @@ func (c *comparison) addRound(m *model, depth int, differences []diff.Difference
 			})
 		}
 	}
+	var said [2][]saying
 	both(func(p *page.Page, side int) {
 		v := m.d.View(paths[side][depth])
+		said[side] = sayings(v)
 		p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(page.Accent, fmt.Sprint("Round ", v.N)), page.S(page.Faint, "  "+modelOf(&v.Round))}})
 	})
 	contrast(in("system", "prompt", "history", "tools"))
-	both(func(p *page.Page, side int) {
-		describeReply(p, m.d.View(paths[side][depth]), len(in("reply", "text", "calls", "arguments")) > 0)
-	})
+	both(func(p *page.Page, side int) { addSayings(p, said[side], said[1-side]) })
 	contrast(in("result"))
 	both(func(p *page.Page, _ int) { p.Say(page.Plain, "") })
 }
@@ -107,24 +107,32 @@ func (c *comparison) sides() [2][]int {
 	return [2][]int{c.there, c.here}
 }
 
-func describeReply(p *page.Page, v session.View, differs bool) {
-	line := func(kind, text string) {
-		para := page.Para{Lead: page.S(page.Plain, "  "), Spans: []page.Span{page.S(page.Faint, kind+"  "), page.S(page.Plain, excerpt(p, text))}}
-		if differs {
-			para.Lead, para.Spans[1].Tone = page.S(page.Warn, "≠ "), page.Warn
-		}
-		p.Add(para)
-	}
+// A saying is one part of a reply: its text, a call or an error.
+type saying struct{ kind, name, text string }
+
+func sayings(v session.View) (all []saying) {
 	switch reply := v.Round.Reply; {
 	case reply == nil:
-		line("no reply", v.Round.Failure)
+		all = append(all, saying{kind: "no reply", text: v.Round.Failure})
 	case reply.Error != "":
-		line("error", reply.Error)
+		all = append(all, saying{kind: "error", text: reply.Error})
 	case reply.Text != "":
-		line("text", reply.Text)
+		all = append(all, saying{kind: "text", text: reply.Text})
 	}
 	for _, c := range v.Calls {
-		line("call", c.Name+" "+c.Arguments)
+		all = append(all, saying{"call", c.Name + " ", c.Arguments})
+	}
+	return all
+}
+
+// addSayings marks those that the other branch does not have.
+func addSayings(p *page.Page, own, others []saying) {
+	for _, s := range own {
+		lead, tone := "≠ ", page.Warn
+		if slices.ContainsFunc(others, func(o saying) bool { return o.kind == s.kind && o.name == s.name && diff.SameText(o.text, s.text) }) {
+			lead, tone = "  ", page.Plain
+		}
+		p.Add(page.Para{Lead: page.S(tone, lead), Spans: []page.Span{page.S(page.Faint, s.kind+"  "), page.S(tone, s.name+excerpt(p, s.text))}})
 	}
 }
 

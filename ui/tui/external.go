@@ -20,18 +20,17 @@ func (m *model) runEditor(e edit, text string) tea.Cmd {
 	return func() tea.Msg {
 		path, err := writeDraft(text)
 		if err != nil {
-			return doneMsg(func(m *model) tea.Cmd { m.failed(err); return nil })
+			return doneMsg(func() { m.failed(err) })
 		}
 		return tea.ExecProcess(editorCommand(path), func(err error) tea.Msg {
 			edited, readErr := os.ReadFile(path)
 			_ = os.Remove(path) // from here on the text is in memory
-			return doneMsg(func(m *model) tea.Cmd {
+			return doneMsg(func() {
 				if err = errors.Join(err, readErr); err != nil {
 					m.failed(fmt.Errorf("the edit was dropped, as the editor failed: %w; set $EDITOR to choose another", err))
-					return nil
+					return
 				}
 				m.keepFromEditor(e, withoutFinalNewline(string(edited), text))
-				return nil
 			})
 		})()
 	}

@@ -21,27 +21,25 @@ func (m *model) forking(hint string, ask bool) (step, error) {
 		return step{}, errNoRound
 	}
 	at := map[paneID]loop.Point{callsPane: loop.AtCalls, resultsPane: loop.AtResults}[m.focus]
-	return step{hint: hint, view: true, take: func() tea.Cmd {
+	return showing(hint, func() {
 		fork, err := loop.NewFork(m.d, m.view.N, at)
-		if m.failed(err) {
-			return nil
-		}
-		start := func() tea.Cmd {
+		start := func() {
 			m.visited, m.awaited = 0, m.status.Rounds+1
 			m.failed(m.Bench.Fork(fork))
-			return nil
 		}
-		if !ask {
-			return start()
+		switch {
+		case m.failed(err):
+		case ask:
+			m.askTarget("Fork", "With no endpoint and no agent file, you write the replies and the results yourself.", fork.Request(), start)
+		default:
+			start()
 		}
-		m.askTarget("Fork", "With no endpoint and no agent file, you write the replies and the results yourself.", fork.Request(), start)
-		return nil
-	}}, nil
+	})
 }
 
 // askTarget asks where requests should go. It offers nothing from the transcript
 // but the model's name, since a file must not choose a host.
-func (m *model) askTarget(title, note string, request *wire.Request, then func() tea.Cmd) {
+func (m *model) askTarget(title, note string, request *wire.Request, then func()) {
 	target, _ := m.Bench.Target()
 	f := &form{title: title + ": name an endpoint", notes: []string{note}, fields: []field{
 		{"endpoint", target.BaseURL, "such as http://localhost:11434/v1"},
@@ -55,17 +53,13 @@ func (m *model) askTarget(title, note string, request *wire.Request, then func()
 		}
 		target := Target{BaseURL: values[0], Model: values[1], KeyEnv: values[2]}
 		target.Agent, _ = typedPath(values[3]) // none is fine
-		m.say("connecting…")
-		return func() tea.Msg {
-			err := m.Bench.Name(target, request.API)
-			return doneMsg(func(m *model) tea.Cmd {
-				if m.say(""); m.failed(err) {
-					m.ask(f)
-					return nil
-				}
-				return then()
-			})
-		}
+		return m.background("reading the agent", func() error { return m.Bench.Name(target, request.API) }, func(err error) {
+			if err != nil {
+				m.ask(f)
+			} else {
+				then()
+			}
+		})
 	}
 	m.ask(f)
 }

@@ -139,19 +139,3 @@ func typedPath(typed string) (string, error) {
 	}
 	return path, nil
 }
-
-// background is the step that does slow work off the screen's goroutine, and then done if it succeeds.
-func (m *model) background(hint, doing string, work func() error, done func() tea.Cmd) (step, error) {
-	return step{hint: hint, take: func() tea.Cmd {
-		m.say(doing + "…")
-		return func() tea.Msg {
-			err := work()
-			return doneMsg(func(m *model) tea.Cmd {
-				if m.notice, m.following = (page.Span{}), true; m.failed(err) || done == nil {
-					return nil
-				}
-				return done()
-			})
-		}
-	}}, nil
-}

@@ -95,7 +95,7 @@ func (m *model) drawBody(y, height int) []string {
 		return append(lines, m.drawStack(y+1, height-1)...)
 	}
 	list := &m.panes[roundsPane]
-	list.x, list.y, list.width, list.height = 0, y, min(max(m.width/5+2, 24), 36), height
+	list.x, list.y, list.width, list.height = 0, y, min(m.width/5+4, 38), height
 	return page.Beside(m.drawRounds(list.width, height), m.drawGrid(list.width, y, m.width-list.width, height))
 }
 

@@ -44,7 +44,7 @@ func (m *model) malform() (step, error) {
 
 func (m *model) callFaults(i int) []choice {
 	n, reply := m.view.N, m.view.Round.Reply
-	tool, _ := m.declared(reply.Calls[i].Name)
+	tool := m.declared(reply.Calls[i].Name)
 	var choices []choice
 	for _, fault := range faults.All() {
 		if fault.On == faults.OnConnection || fault.On == faults.OnResult {

@@ -61,7 +61,20 @@ type dialog interface {
 type changedMsg struct{}
 
 // A doneMsg carries the end of background work back to the model.
-type doneMsg func(*model) tea.Cmd
+type doneMsg func()
+
+// background does slow work off the screen's goroutine, shows its error, and then calls done.
+func (m *model) background(doing string, work func() error, done func(error)) tea.Cmd {
+	m.say(doing + "…")
+	return func() tea.Msg {
+		err := work()
+		return doneMsg(func() {
+			m.say("")
+			m.failed(err)
+			done(err)
+		})
+	}
+}
 
 func newModel(ctx context.Context, config Config) *model {
 	m := &model{
@@ -135,7 +148,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.load()
 		}
 	case doneMsg:
-		cmd = msg(m)
+		msg()
 		m.refresh()
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
 		cmd = m.input(msg)

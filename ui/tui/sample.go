@@ -41,22 +41,21 @@ func (m *model) sample() (step, error) {
 	if v.Round.Request == nil {
 		return step{}, errors.New("there is no request here to sample")
 	}
-	open := func() tea.Cmd {
+	open := func() {
 		send, request, err := m.Bench.Sampler(v.Round.Request)
 		if !m.failed(err) {
 			s := &sampler{round: v.N, send: send, request: request, count: defaultSamples}
 			m.open(s)
 			s.askCount(m)
 		}
-		return nil
 	}
-	return step{hint: when(m.held() == nil && !m.busy(), "sample"), view: true, take: func() tea.Cmd {
-		if _, _, err := m.Bench.Sampler(v.Round.Request); err == nil {
-			return open()
+	return showing(when(m.held() == nil && !m.busy(), "sample"), func() {
+		if _, _, err := m.Bench.Sampler(v.Round.Request); err != nil {
+			m.askTarget("Sample", "The samples are real requests to this endpoint.", v.Round.Request, open)
+		} else {
+			open()
 		}
-		m.askTarget("Sample", "The samples are real requests to this endpoint.", v.Round.Request, open)
-		return nil
-	}}, nil
+	})
 }
 
 func (s *sampler) askCount(m *model) {
@@ -88,10 +87,7 @@ func (s *sampler) start(m *model) tea.Cmd {
 			run.tally.Store(&t)
 			m.d.Touch()
 		})
-		return doneMsg(func(*model) tea.Cmd {
-			run.cancel = nil
-			return nil
-		})
+		return doneMsg(func() { run.cancel = nil })
 	}
 }
 
@@ -162,6 +158,14 @@ func (s *sampler) reword(m *model) tea.Cmd {
 
 func (s *sampler) draw(m *model, width, height int) []string {
 	var columns [][]string
+	var outcomes []sample.Outcome // of both tallies, so that like stands beside like
+	for _, run := range s.runs {
+		for _, outcome := range run.tally.Load().Outcomes {
+			if countOf(outcomes, outcome) == 0 {
+				outcomes = append(outcomes, outcome)
+			}
+		}
+	}
 	for i := range s.windows {
 		w, box := &s.windows[i], page.Box{Title: []page.Span{page.S(page.Strong, " After a change ")}}
 		w.Page = page.New(m.theme)
@@ -175,7 +179,7 @@ func (s *sampler) draw(m *model, width, height int) []string {
 		switch {
 		case i < len(s.runs):
 			box.Note = []page.Span{s.runs[i].progress()}
-			s.runs[i].describe(w.Page, size-page.Margin)
+			s.runs[i].describe(w.Page, size-page.Margin, outcomes)
 		case len(s.changes) > 0:
 			w.Page.Say(page.Edited, "✎ "+strings.Join(s.changes, ", "))
 			w.Page.Say(page.Faint, "enter samples the changed request.")
@@ -201,18 +205,28 @@ func (r *sampling) progress() page.Span {
 
 var outcomeTones = map[sample.Kind]page.Tone{sample.Called: page.Good, sample.NoCall: page.Warn, sample.Invalid: page.Bad, sample.Failed: page.Bad}
 
-func (r *sampling) describe(p *page.Page, width int) {
+func countOf(outcomes []sample.Outcome, like sample.Outcome) int {
+	for _, outcome := range outcomes {
+		if outcome.Kind == like.Kind && outcome.Label == like.Label {
+			return outcome.Count
+		}
+	}
+	return 0
+}
+
+func (r *sampling) describe(p *page.Page, width int, outcomes []sample.Outcome) {
 	t := r.tally.Load()
 	p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(page.Strong, t.Model), page.S(page.Edited, when(r.title != "", "  ✎ "+r.title))}})
 	p.Say(page.Faint, fmt.Sprintf("%d invalid · %d with no call", t.Invalid, t.NoCall))
 	p.Say(page.Faint, fmt.Sprintf("%d tokens in · %d out", t.InputTokens, t.OutputTokens))
-	for _, outcome := range t.Outcomes {
+	for _, outcome := range outcomes {
+		outcome.Count = countOf(t.Outcomes, outcome)
 		p.Say(page.Plain, "")
 		p.Say(page.Plain, excerpt(p, outcome.Label))
 		if outcome.Problem != "" {
 			p.Say(page.Bad, "✗ "+outcome.Problem)
 		}
-		count := fmt.Sprintf(" %*d ·%4d%%", len(strconv.Itoa(t.Requested)), outcome.Count, 100*outcome.Count/t.Done)
+		count := fmt.Sprintf(" %*d ·%4d%%", len(strconv.Itoa(t.Requested)), outcome.Count, (200*outcome.Count/max(t.Done, 1)+1)/2)
 		filled, empty := report.Bar(outcome.Count, t.Requested, width-len(count))
 		p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(outcomeTones[outcome.Kind], filled), page.S(page.Border, empty), page.S(page.Strong, count)}})
 	}

@@ -75,7 +75,7 @@ func (m *model) countFindings(rounds int) tea.Cmd {
 				counts[f.Severity]++
 			}
 		}
-		return doneMsg(func(m *model) tea.Cmd {
+		return doneMsg(func() {
 			m.findings = counts[lint.Error] + counts[lint.Warning] + counts[lint.Note]
 			var counted []string
 			for _, severity := range []lint.Severity{lint.Error, lint.Warning} {
@@ -86,7 +86,6 @@ func (m *model) countFindings(rounds int) tea.Cmd {
 			if counted != nil && m.notice.Text == "" {
 				m.failed(fmt.Errorf("%s in this file; ] goes to the next", strings.Join(counted, " and ")))
 			}
-			return nil
 		})
 	}
 }

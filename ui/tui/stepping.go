@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	tea "charm.land/bubbletea/v2"
+
 	"toolstep/session"
 	"toolstep/transcripts/wire"
 )
@@ -234,7 +236,9 @@ func (m *model) rerun() (step, error) {
 	if m.Rerun == nil {
 		return step{}, errors.New("there is no app to run again")
 	}
-	return m.background(when(!m.App.State().Running, "run again"), "starting the app again", func() error { return m.Rerun() }, nil)
+	return step{hint: when(!m.App.State().Running, "run again"), take: func() tea.Cmd {
+		return m.background("starting the app again", m.Rerun, func(error) { m.following = true })
+	}}, nil
 }
 
 func (m *model) undo() (step, error) {

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Regenerates docs/screen.png by running the real program in xterm.
+# Needs Go, tmux, xvfb, xauth, xterm, ImageMagick and the DejaVu fonts.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[[ ${1:-} == --on-display ]] || exec xvfb-run -a -s '-screen 0 2400x1200x24' docs/picture.sh --on-display
+
+work=$(mktemp -d)
+export LC_ALL=C.UTF-8 XDG_DATA_HOME=$work/data
+tmux() { command tmux -f /dev/null -S "$work/tmux" "$@"; }
+trap 'tmux kill-server; rm -rf "$work"' EXIT
+
+# see waits for some text, and then types the keys that follow it.
+see() {
+  for _ in {1..100}; do
+    if tmux capture-pane -p | grep -qF -- "$1"; then
+      shift
+      [[ $# == 0 ]] || tmux send-keys "$@"
+      return
+    fi
+    sleep 0.1
+  done
+  { echo "the screen never showed: $1"; tmux capture-pane -p; } >&2
+  exit 1
+}
+
+go build -o "$work/toolstep" .
+background='#16161e'
+tmux new -d -x 124 -y 22 \; set status off \; set -w remain-on-exit on \; set -w window-style "bg=$background"
+xterm -fa 'DejaVu Sans Mono' -fs 14 -sh 0.95 -geometry 124x22+0+0 -b 14 -bg "$background" -fg '#d8d8d8' -tn xterm-256color \
+  -e bash -c 'echo "$WINDOWID" >"$1/window"; exec tmux -u -T RGB -S "$1/tmux" attach' _ "$work" 2>/dev/null &
+until [[ -n $(tmux list-clients) ]]; do sleep 0.1; done
+
+tmux respawn-pane -k -e TERM=xterm-256color "$work/toolstep" demo parallel
+see 'paused at request of round 1' Enter
+see 'paused at reply of round 1' Enter
+see '✓ ran' e
+see 'ctrl+s keep' BSpace BSpace BSpace BSpace C-s
+see '^ cut off' Down Enter
+see '"sunny"' 2
+sleep 0.5
+import -window "$(cat "$work/window")" -strip PNG8:docs/screen.png
