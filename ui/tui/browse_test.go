@@ -84,7 +84,7 @@ func TestSampleRewordAndSampleAgain(t *testing.T) {
 		return reply(request, "Probably mild.")
 	})
 	term := start(t, "open", history(t, 1, 0), "--base-url", p.url).sees("round 1 of 2")
-	term.types("S").sees("requests  10").types(backspace, backspace, "6", enter).sees("6 with no call", "6 100%", "enter send 6 requests")
+	term.types("S").sees("requests  10").types(backspace, backspace, "6", enter).sees("6 with no call", "6 · 100%", "enter send 6 requests")
 	term.replaces("e", "Always call this").types(enter)
 	term.sees("6 with no call", "0 with no call", `get_weather {"city":"Oslo"}`, "reworded", "enter send 6 requests")
 	if got := len(p.received()); got != 12 {
