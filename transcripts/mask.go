@@ -146,9 +146,25 @@ func isCredentialCookie(name string) bool {
 // Hide returns text with Masked in place of every secret that m knows.
 func (m *Mask) Hide(text string) string {
 	for _, secret := range m.list() {
-		text = strings.ReplaceAll(text, secret, Masked)
+		if strings.Contains(text, secret[:minCut]) {
+			text = hideCut(strings.ReplaceAll(text, secret, Masked), secret)
+		}
 	}
 	return text
+}
+
+// minCut is the length from which the start of a secret is one too.
+const minCut = 12
+
+// hideCut masks the start of a secret in a quotation that was cut short with an ellipsis.
+func hideCut(text, secret string) string {
+	pieces := strings.Split(text, "…")
+	for i, piece := range pieces[:len(pieces)-1] {
+		if at := strings.LastIndex(piece, secret[:minCut]); at >= 0 && strings.HasPrefix(secret, piece[at:]) {
+			pieces[i] = piece[:at] + Masked
+		}
+	}
+	return strings.Join(pieces, "…")
 }
 
 // URL returns an address without its user, its password and the credentials in its query.
