@@ -100,7 +100,10 @@ func findProgram(command []string) error {
 	case strings.Contains(command[0], " "):
 		return fmt.Errorf("there is no program named %q; write the command with no quotes around it", command[0])
 	}
-	return fmt.Errorf("cannot run %s: %w", command[0], errors.Unwrap(err))
+	for errors.Unwrap(err) != nil { // each layer repeats the name
+		err = errors.Unwrap(err)
+	}
+	return fmt.Errorf("cannot run %s: %w", command[0], err)
 }
 
 // An attachment is a debugger with an app, or any number of them, as its client.
@@ -178,7 +181,7 @@ func (a *attachment) launch(ctx context.Context, screen tui.Config) (code int, e
 	defer a.app.Stop()
 	ended, err := a.start(ctx)
 	if err != nil {
-		return 0, errors.Join(err, a.d.Close())
+		return 0, errors.Join(err, a.discard())
 	}
 	screen.App = a.app
 	screen.Rerun = func() error {
@@ -204,8 +207,18 @@ func (a *attachment) launch(ctx context.Context, screen tui.Config) (code int, e
 	return code, err
 }
 
-const noRequest = "the app ended without one request to a model. Usually an address is fixed in its code, " +
-	"where OPENAI_BASE_URL and ANTHROPIC_BASE_URL cannot move it, or it uses an API that toolstep does not read, such as Ollama's own."
+// discard closes the debugger of an app that never started, and removes the empty transcript.
+func (a *attachment) discard() error {
+	file, err := a.d.Status().File, a.d.Close()
+	if info, statErr := os.Lstat(file); statErr == nil && info.Mode().IsRegular() {
+		err = errors.Join(err, os.Remove(file))
+	}
+	return err
+}
+
+const noRequest = "the app ended without one request to a model. Unless its output says why, " +
+	"an address is usually fixed in its code, where OPENAI_BASE_URL and ANTHROPIC_BASE_URL cannot move it, " +
+	"or it uses an API that toolstep does not read, such as Ollama's own."
 
 // start runs the app once, and explains a run that ends by itself having added no round.
 func (a *attachment) start(ctx context.Context) (ended <-chan struct{}, err error) {

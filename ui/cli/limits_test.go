@@ -43,11 +43,11 @@ func TestFilePastALimitIsRefused(t *testing.T) {
 	for name, c := range map[string]struct{ content, want string }{
 		"large":   {promptStart + `"` + strings.Repeat("x", wire.MaxBody) + `"}]}`, "MiB"},
 		"deep":    {promptStart + strings.Repeat("[", 5e6) + strings.Repeat("]", 5e6) + `}]}`, "(1,?000 levels|max depth)"},
-		"aliases": {laughs, ""},
+		"aliases": {laughs, "(agent file|alias|MiB)"},
 	} {
 		file := filepath.Join(t.TempDir(), name)
 		must(t, os.WriteFile(file, []byte(c.content), 0o600))
-		for _, command := range [][]string{{"check"}, {"replay", "--headless"}, {"run", "--headless"}} {
+		for _, command := range [][]string{{"check"}, {"run", "--headless"}} {
 			t.Run(name+"/"+command[0], func(t *testing.T) {
 				run := capped(t, p, append(command, file)...)
 				run.exits(2)

@@ -150,7 +150,7 @@ func (f *replayFlags) asModel(cmd *cobra.Command, t *transcripts.Transcript, opt
 		a.d.Tell(session.Event{Kind: session.Warning, Text: m.String()})
 	}}
 	if f.fallback {
-		matching.Live = proxy.Transport()
+		matching.Live = session.Live(proxy.Transport())
 	} else {
 		a.env, a.flags.upstreams = proxy.PlaceholderKeys(), nowhere
 	}
