@@ -103,6 +103,9 @@ func (s *replay) reply(t *transcripts.Transcript, round *transcripts.Round) (*wi
 	if parent := round.Parent; parent != nil && spoiled(parent) {
 		if calls := toRetry(parent); len(calls) > 0 {
 			s.played[round] = s.played[parent]
+			if parent.OriginalReply.Calls[0].Legacy() { // It has no id to renew, and a new reply would have tool_calls.
+				return parent.OriginalReply, nil
+			}
 			return write(round.Request, calls...)
 		}
 	}
