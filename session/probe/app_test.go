@@ -95,7 +95,7 @@ func (a *testApp) round(request *wire.Request) (*wire.Request, error) {
 	case err != nil && (a.onErr == "crash" || reply != nil && reply.Status == http.StatusBadRequest):
 		return nil, err
 	case err != nil:
-		return request, nil
+		return request, nil //nolint:nilerr // it asks again
 	case len(reply.Calls) == 0 && (a.ends == "final_answer" || a.ends == "json" && !strings.HasPrefix(reply.Text, `{"sum":`)):
 		return nil, fmt.Errorf("unexpected text %q", reply.Text)
 	case len(reply.Calls) == 0:

@@ -26,7 +26,7 @@ import (
 )
 
 const probeWarning = `probe starts the app many times, and its real tools may run on invented or
-spoiled arguments.`
+spoiled arguments`
 
 type probeFlags struct {
 	faults, tools []string
@@ -126,7 +126,7 @@ func (f *probeFlags) run(cmd *cobra.Command, o probe.Options) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(stderr, probeWarning)
+	fmt.Fprintln(stderr, probeWarning+".")
 	if err := ask("Start it?"); err != nil {
 		return err
 	}
@@ -162,7 +162,7 @@ func (f *probeFlags) asker(ctx context.Context, cmd *cobra.Command) (func(questi
 		return func(string) error { return nil }, nil
 	}
 	if stdin, ok := cmd.InOrStdin().(*os.File); !ok || !term.IsTerminal(stdin.Fd()) {
-		return nil, errors.New(probeWarning + " There is no terminal to ask on; add --yes to allow it.")
+		return nil, errors.New(probeWarning + "; with no terminal to ask on, add --yes to allow that")
 	}
 	lines := bufio.NewReader(cmd.InOrStdin())
 	return func(question string) error {

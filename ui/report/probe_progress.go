@@ -27,10 +27,10 @@ func ProbeProgress(w io.Writer, c probe.Case, done, total int) {
 		p.line(count, news)
 		return
 	}
-	p.WriteString("\r" + ansi.EraseEntireLine)
+	fmt.Fprint(p, "\r"+ansi.EraseEntireLine)
 	if done < total {
 		filled, empty := Bar(done, total, barWidth)
-		p.WriteString(ansi.Truncate(joined("  ", []string{p.paint(blue, filled) + p.paint(faint, empty), count, news}), p.width-1, "…"))
+		fmt.Fprint(p, ansi.Truncate(joined("  ", []string{p.paint(blue, filled) + p.paint(faint, empty), count, news}), p.width-1, "…"))
 	}
 }
 
