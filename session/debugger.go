@@ -7,6 +7,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"runtime/debug"
@@ -166,6 +167,14 @@ func (d *Debugger) emit(e Event) {
 	e.Text = d.mask.Hide(e.Text)
 	d.events = append(d.events, e)
 	d.Touch()
+}
+
+// masked returns err, or only its words where they held a credential.
+func (d *Debugger) masked(err error) error {
+	if hidden := d.mask.Hide(err.Error()); hidden != err.Error() {
+		return errors.New(hidden)
+	}
+	return err
 }
 
 // unlocked runs slow work without the lock, which the caller holds.

@@ -13,7 +13,7 @@ func (x *exchange) finish(err error) {
 	err = cmp.Or(err, context.Cause(x.ctx))
 	switch {
 	case x.broken != nil:
-		round.Failure = d.mask.Hide(x.broken.Error())
+		round.Failure = x.broken.Error()
 	case err == nil:
 	case x.phase == AtRequest && round.Reply == nil: // edits that were never sent are not part of the record
 		x.edits = nil

@@ -156,7 +156,7 @@ func (d *Debugger) Unapplied() []error {
 	var errs []error
 	for _, flag := range slices.Sorted(maps.Keys(reasons)) {
 		if reasons[flag] != nil {
-			errs = append(errs, errors.New(d.mask.Hide(flag+" was not applied: "+reasons[flag].Error())))
+			errs = append(errs, d.masked(fmt.Errorf("%s was not applied: %w", flag, reasons[flag])))
 		}
 	}
 	return errs

@@ -57,7 +57,19 @@ func DuplicateResult(r *wire.Request, ref wire.Ref) *Edit {
 type resultPatch func(*wire.Request, wire.Ref) (*wire.Request, error)
 
 func editResult(r *wire.Request, ref wire.Ref, what string, patch resultPatch) *Edit {
-	return patchResult(r.Message(ref.Message).Results[ref.Index], ref, what, patch)
+	old := r.Message(ref.Message).Results[ref.Index]
+	edit := patchResult(old, ref, what, patch)
+	anywhere := edit.apply
+	edit.apply = func(r *wire.Request) (*wire.Request, error) {
+		// Where ids are reused, a later result must not pass for one that the app has shortened.
+		if m := r.Message(ref.Message); m != nil && ref.Index < len(m.Results) {
+			if now := m.Results[ref.Index]; now.ID == old.ID && now.Content != old.Content {
+				return nil, errGone
+			}
+		}
+		return anywhere(r)
+	}
+	return edit
 }
 
 // patchResult finds its result again by id and content, as near as can be to where it was.

@@ -100,7 +100,7 @@ func (x *exchange) fetch(sent <-chan answer) {
 	}
 	defer a.abort(nil)
 	if err := cmp.Or(a.err, x.read(a, patience)); err != nil {
-		x.broken = cmp.Or(context.Cause(x.ctx), err)
+		x.broken = cmp.Or(context.Cause(x.ctx), x.d.masked(err))
 	}
 	x.round.Elapsed = time.Since(x.round.Started)
 }

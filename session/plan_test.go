@@ -1,0 +1,124 @@
+package session_test
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"toolstep/session"
+	"toolstep/session/faults"
+	"toolstep/session/internal/rig"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+func faulty(specs ...string) (o session.Options) {
+	for _, spec := range specs {
+		o.Plan.Faults = append(o.Plan.Faults, rig.Must(session.ParseFault(spec)))
+	}
+	return o
+}
+
+func TestPlannedArgumentsGoToTheFirstCallAlone(t *testing.T) {
+	o := session.Options{Plan: session.Plan{Arguments: map[string]string{"get_weather": `{"city":"Rome"}`}}}
+	eachClient(t, o, func(t *testing.T, r *rig.Rig, start func() *rig.Job) {
+		r.Provider.Will(rig.Fails(http.StatusTooManyRequests, "wait"), rig.Calls(rig.Weather("Oslo"), rig.Weather("Oslo")), rig.Calls(rig.Weather("Oslo")))
+		start().Text()
+		rig.Equal(t, rig.Results(r.Provider.Last(), 0), []string{"mild in Rome", "mild in Oslo", "mild in Oslo"})
+		rig.Equal(t, r.Unapplied(), nil)
+	})
+}
+
+func TestAPlannedResultStandsForEveryOne(t *testing.T) {
+	o := session.Options{Plan: session.Plan{Results: map[string]string{"get_weather": "snowing"}}}
+	eachClient(t, o, func(t *testing.T, r *rig.Rig, start func() *rig.Job) {
+		r.Provider.Will(rig.React, rig.Fails(http.StatusTooManyRequests, "wait"), rig.Calls(rig.Weather("Oslo"), rig.Weather("Rome")))
+		start().Text()
+		rig.Equal(t, rig.Results(r.Provider.Last(), 0), []string{"snowing", "snowing", "snowing"})
+		rig.Equal(t, len(r.Ran()), 0)
+		rig.Equal(t, r.Unapplied(), nil)
+	})
+}
+
+func TestAResultFaultIsMadeOnceAndOutlastsARetry(t *testing.T) {
+	o := faulty("result-empty:get_weather")
+	o.Plan.Results = map[string]string{"get_weather": "snowing"}
+	eachClient(t, o, func(t *testing.T, r *rig.Rig, start func() *rig.Job) {
+		r.Provider.Will(rig.React, rig.Fails(http.StatusTooManyRequests, "wait"))
+		start().Text()
+		rig.Equal(t, rig.Results(r.Provider.Last(), 0), []string{"", "snowing"})
+	})
+}
+
+func TestAPlannedResultFindsItsToolAmongEqualIDs(t *testing.T) {
+	r := rig.New(t, rig.Chat, session.Options{Plan: session.Plan{Results: map[string]string{"get_weather": "snowing"}}})
+	r.Provider.Will(rig.Calls(
+		wire.Call{ID: "call_0", Name: "get_weather", Arguments: `{"city":"Oslo"}`},
+		wire.Call{ID: "call_0", Name: "other", Arguments: `{"city":"Rome"}`}))
+	rig.Equal(t, r.App("Warm?").Text(), "It is snowing and mild in Rome")
+}
+
+func TestTheLoopSurvivesEveryFault(t *testing.T) {
+	rig.Each(t, func(t *testing.T, d rig.Dialect) {
+		for _, f := range faults.All() {
+			if f.Disconnects && d != rig.Chat {
+				continue // each takes a real backoff, and the API plays no part
+			}
+			r := rig.New(t, d, faulty(f.Kind))
+			rig.Contains(t, r.Start().Text(), "It is ")
+			var edits []string
+			for _, round := range r.Saved().Rounds {
+				edits = append(edits, round.Edits...)
+			}
+			if unapplied := r.Unapplied(); unapplied != nil {
+				rig.Refused(t, unapplied[0], "does not apply")
+				rig.Equal(t, edits, nil)
+				continue
+			}
+			rig.Contains(t, edits[0], f.Kind)
+			rig.Equal(t, len(slices.Compact(edits)), 1)
+			if f.On == faults.OnText {
+				rig.Equal(t, r.Ran(), []string{`{"city":"Oslo"}`})
+			}
+		}
+	})
+}
+
+func TestConnectionFaultsReachAnApp(t *testing.T) {
+	rig.Each(t, func(t *testing.T, d rig.Dialect) {
+		for spec, status := range map[string]int{"http-429": 429, "http-500:get_weather": 500, "disconnect": 0, "disconnect:get_weather": 0} {
+			r := rig.New(t, d, faulty(spec))
+			reply, err := r.Ask(t.Context(), d.Request("Warm?"))
+			if rig.Equal(t, err != nil, status == 0); err == nil {
+				rig.Equal(t, reply.Status, status)
+			}
+			rig.Equal(t, len(r.Provider.Asked()), strings.Count(spec, ":"))
+			rig.Equal(t, r.Saved().Rounds[0].Source, transcripts.Faulted)
+			rig.Equal(t, r.App("Warm?").Text(), "It is mild in Oslo")
+			rig.Equal(t, r.Status().Rounds, 3)
+		}
+	})
+}
+
+func TestArgumentsWaitForACallThatAFaultLeaves(t *testing.T) {
+	o := faulty("cut-off:other")
+	o.Plan.Arguments = map[string]string{"get_weather": `{"city":"Rome"}`}
+	r := rig.New(t, rig.Chat, o)
+	r.Provider.Will(rig.Calls(rig.Call("other", `{"a":1}`), rig.Weather("Oslo")))
+	rig.Equal(t, r.Start().Text(), "It is mild in Rome")
+}
+
+func TestPlansThatGotNoChanceAreReported(t *testing.T) {
+	o := faulty("bad-enum", "truncated:other")
+	o.Plan.Arguments, o.Plan.Results = map[string]string{"a": "{}"}, map[string]string{"b": "1"}
+	r := rig.New(t, rig.Chat, o)
+	r.Start().Text()
+	for _, want := range []string{
+		"--args a was not applied: that tool was not called", "--result b was not applied",
+		"--fault bad-enum was not applied: the fault does not apply", "--fault truncated:other was not applied: no call",
+	} {
+		rig.Refused(t, errors.Join(r.Unapplied()...), want)
+	}
+}

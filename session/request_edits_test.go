@@ -1,0 +1,251 @@
+package session_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"toolstep/session"
+	"toolstep/session/internal/rig"
+	"toolstep/tools"
+	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
+)
+
+// eachClient runs a test in every dialect, with the built-in loop and with an app.
+func eachClient(t *testing.T, o session.Options, test func(*testing.T, *rig.Rig, func() *rig.Job)) {
+	rig.Each(t, func(t *testing.T, d rig.Dialect) {
+		t.Run("loop", func(t *testing.T) {
+			r := rig.New(t, d, o)
+			test(t, r, r.Start)
+		})
+		t.Run("app", func(t *testing.T) {
+			r := rig.New(t, d, o)
+			test(t, r, func() *rig.Job { return r.App("How warm is it?") })
+		})
+	})
+}
+
+func rewrite(r *rig.Rig, n int, patch func(*wire.Request) (*wire.Request, error)) {
+	request := r.AtRequest(n).Round.Request
+	r.Do(r.EditRequest(n, session.Rewrite("rewritten", request, rig.Must(patch(request)))))
+}
+
+func replacing(old, text string) func(*wire.Request) (*wire.Request, error) {
+	return func(r *wire.Request) (*wire.Request, error) {
+		return wire.ReadRequest(r.API, []byte(strings.Replace(string(r.Bytes()), old, text, 1))), nil
+	}
+}
+
+func TestAnEditedResultSticksUntilItIsUndone(t *testing.T) {
+	eachClient(t, rig.Stepping, func(t *testing.T, r *rig.Rig, start func() *rig.Job) {
+		r.Provider.Will(rig.React, rig.Calls(rig.Weather("Oslo")), rig.Calls(rig.Weather("Rome")))
+		start()
+		r.Step(1)
+		r.EditResult(1, "snowing")
+		r.Step(2)
+		r.Step(3)
+		rig.Equal(t, rig.Results(r.Provider.Last(), 0), []string{"snowing", "mild in Oslo"})
+		rig.Equal(t, rig.Results(r.Saved().Rounds[2].OriginalRequest, 0), []string{"mild in Oslo", "mild in Oslo"})
+
+		r.AtRequest(4)
+		r.Undoes(2, "result of")
+		rig.Equal(t, r.View(4).Round.OriginalRequest, nil)
+		rig.Equal(t, r.View(1).Results[0].Content, "snowing")
+	})
+}
+
+func TestAnEditSticksInARetry(t *testing.T) {
+	eachClient(t, rig.Stepping, func(t *testing.T, r *rig.Rig, start func() *rig.Job) {
+		oops := rig.Fails(http.StatusInternalServerError, "oops")
+		r.Provider.Will(oops, rig.React, oops)
+		start()
+		rewrite(r, 1, replacing("Be brief.", "Be kind."))
+		r.Send(1)
+		if !r.View(1).Loop {
+			r.Pass(1)
+			r.Send(2)
+		}
+		r.Pass(2)
+		r.EditResult(2, "snowing")
+		r.Continue()
+		r.When(4, func(v session.View) bool { return v.Round.Reply != nil && v.Round.Reply.Text == "It is snowing" })
+		for _, asked := range r.Provider.Asked() {
+			rig.Equal(t, asked.System, "Be kind.")
+		}
+	})
+}
+
+func TestAnEditStaysInItsConversation(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Stepping)
+	r.Provider.Will(rig.Fails(http.StatusInternalServerError, "oops"))
+	app := r.App("Warm?")
+	rewrite(r, 1, replacing("Be brief.", "Be kind."))
+	r.Continue()
+	app.Text()
+	rig.Equal(t, r.Provider.Last().System, "Be kind.")
+
+	r.App("Warm?").Text()
+	for _, asked := range r.Provider.Asked()[3:] {
+		rig.Equal(t, asked.System, "Be brief.")
+	}
+}
+
+func TestAnAppThatIsRunAgainStartsAfresh(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Stepping)
+	old, _ := r.Asking(r.Request("Warm?"))
+	rewrite(r, 1, replacing("Be brief.", "Be kind."))
+	r.Send(1)
+	r.AtReply(1)
+	r.Abandon()
+	_, err := old.Wait()
+	rig.Refused(t, err, "EOF")
+	r.App("Warm?")
+	rig.Equal(t, r.AtRequest(2).Round.Request.System, "Be brief.")
+}
+
+func TestEveryKindOfRequestEditSticks(t *testing.T) {
+	eachClient(t, rig.Stepping, func(t *testing.T, r *rig.Rig, start func() *rig.Job) {
+		start()
+		first := r.AtRequest(1).Round.Request
+		r.Do(r.EditRequest(1, session.SetMessage(first, first.Len()-1, "Is it cold?")))
+		rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) { return q.WithSystem("Be kind.") })
+		rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) { return q.WithDescription("get_weather", "Use it") })
+		rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) { return q.AppendUser("In Celsius") })
+		rewrite(r, 1, replacing(`{`, `{ "seed.x": 12345678901234567890,`))
+		r.Step(1)
+		rig.Contains(t, string(r.Provider.Last().Bytes()), `{ "seed.x": 12345678901234567890,`)
+
+		next := r.AtRequest(2).Round.Request
+		rig.Equal(t, next.System, "Be kind.")
+		rig.Equal(t, next.Tools[0].Description, "Use it")
+		rig.Equal(t, next.Message(first.Len()-1).Text, "Is it cold?")
+		rig.Equal(t, next.Message(first.Len()).Text, "In Celsius")
+		rig.Equal(t, next.Member("seed.x"), "12345678901234567890")
+		rig.Equal(t, r.View(1).Results[0].Content, "mild in Oslo")
+	})
+}
+
+func TestResultsCanBeRemovedDuplicatedAndReaddressed(t *testing.T) {
+	eachClient(t, rig.Stepping, func(t *testing.T, r *rig.Rig, start func() *rig.Job) {
+		r.Provider.Will(rig.Calls(rig.Weather("Oslo"), rig.Weather("Rome"), rig.Weather("Bern")), rig.Calls(rig.Weather("Lima")))
+		start()
+		r.Step(1)
+		r.Do(r.EditRequest(2, session.RemoveResult(r.AtRequest(2).Round.Request, r.View(1).Results[0].Ref)))
+		r.Do(r.EditRequest(2, session.DuplicateResult(r.AtRequest(2).Round.Request, r.View(1).Results[0].Ref)))
+		r.Do(r.EditRequest(2, session.SetResultID(r.AtRequest(2).Round.Request, r.View(1).Results[2].Ref, "nobody")))
+		r.Step(2)
+		next := r.AtRequest(3).Round.Request
+		rig.Equal(t, rig.Results(next, 0), []string{"mild in Rome", "mild in Rome", "mild in Bern", "mild in Lima"})
+		rig.Contains(t, string(next.Bytes()), `"nobody"`)
+	})
+}
+
+func TestARequestThatIsNotJSONIsSentAsTyped(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Stepping)
+	r.Start()
+	rewrite(r, 1, replacing(`{`, `{{`))
+	r.Send(1)
+	rig.Contains(t, r.AtRequest(2).Why, "HTTP 400")
+	rig.Contains(t, string(r.Provider.Last().Bytes()), `{{`)
+	rig.Refused(t, r.EditRequest(1, session.Rewrite("late", r.Request("a"), r.Request("b"))), "over")
+	r.Undoes(2, "rewritten")
+	r.Continue()
+	rig.Equal(t, r.Final(3), "It is mild in Oslo")
+}
+
+func TestAnAppMustGetTheKindOfReplyThatItAskedFor(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Stepping)
+	r.App("Warm?")
+	request := r.AtRequest(1).Round.Request
+	rig.Refused(t, r.EditRequest(1, session.Rewrite("stream", request, rig.Must(request.WithStream(true)))), "stream")
+}
+
+func TestAnEditFollowsItsToolAndEndsWithItsValue(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Stepping)
+	clock := tools.Tool{Name: "get_time"}
+	request := func(system string, declared ...tools.Tool) *wire.Request {
+		return rig.Must(wire.NewRequest(r.API, wire.Start{Model: "m", System: system, Prompt: "Warm?", Tools: declared}))
+	}
+	first, _ := r.Asking(request("It is 9:00", clock, rig.WeatherTool))
+	rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) { return q.WithDescription("get_time", "Use it") })
+	rewrite(r, 1, replacing("9:00", "noon"))
+	r.Continue()
+	reply := wire.ReadReply(r.API, http.StatusOK, first.Text())
+
+	rig.Must(r.Ask(t.Context(), rig.Next(request("It is 9:01", rig.WeatherTool, clock), reply)))
+	asked := r.Provider.Last()
+	rig.Equal(t, asked.System, "It is 9:01")
+	rig.Equal(t, []string{asked.Tools[0].Description, asked.Tools[1].Description}, []string{rig.WeatherTool.Description, "Use it"})
+
+	without := rig.Next(request("It is 9:02"), reply)
+	rig.Must(r.Ask(t.Context(), without))
+	rig.Equal(t, string(r.Provider.Last().Bytes()), string(without.Bytes()))
+}
+
+func TestAnEditDoesNotMoveToALaterResultWithTheSameID(t *testing.T) {
+	r := rig.New(t, rig.Chat, breaking("round 2"))
+	reply := r.Reply("", wire.Call{ID: "call_0", Name: "get_weather", Arguments: `{"city":"Oslo"}`})
+	r.Provider.Will(rig.Sends(reply), rig.Sends(reply))
+	second := rig.Next(r.Request("Warm?"), rig.Must(r.Ask(t.Context(), r.Request("Warm?"))))
+	app, _ := r.Asking(second)
+	r.EditResult(1, "snowing")
+	r.Continue()
+	app.Text()
+
+	shortened := rig.Must(rig.Next(second, reply).WithResult(r.View(1).Results[0].Ref, "[cleared]", false))
+	rig.Must(r.Ask(t.Context(), shortened))
+	rig.Equal(t, r.View(3).Parent, 2)
+	rig.Equal(t, rig.Results(r.Provider.Last(), 0), []string{"[cleared]", "mild in Oslo"})
+}
+
+func TestAnAppsRecordedRepliesAreStaleAfterAnEdit(t *testing.T) {
+	r := rig.New(t, rig.Chat, session.Options{Source: transcripts.Recorded, Plan: faulty("wrong-type").Plan})
+	r.App("Warm?").Text()
+	r.App("Warm?").Text()
+	for i, stale := range []bool{false, true, false, false} {
+		rig.Equal(t, r.View(i+1).Round.Stale, stale)
+	}
+}
+
+// after is a request whose history the provider keeps.
+func after(t *testing.T, job *rig.Job) *wire.Request {
+	t.Helper()
+	id := wire.ReadReply(wire.Responses, http.StatusOK, job.Text()).ID
+	return rig.Must(rig.Dialect{API: wire.Responses}.Request("Go on").WithMember("previous_response_id", `"`+id+`"`))
+}
+
+func TestEditsThatAProvidersHistoryWouldContradict(t *testing.T) {
+	r := rig.New(t, rig.Dialect{API: wire.Responses}, rig.Stepping)
+	first, _ := r.Asking(r.Request("Warm?"))
+	r.Send(1)
+	r.AtReply(1)
+	r.Do(r.SetArguments(1, 0, `{"city":"Rome"}`))
+	r.Continue()
+
+	r.Asking(after(t, first))
+	rig.Contains(t, r.AtRequest(2).Why, "lacks your edit")
+	rig.Equal(t, r.Told(session.Warning, "has not seen the change"), true)
+	rig.Refused(t, r.WriteReply(2, "Hello", nil), "provider keeps")
+	r.Send(2)
+	r.AtReply(2)
+	rig.Refused(t, r.SetArguments(2, 0, "{}"), "provider keeps")
+	rig.Refused(t, r.Deny(2, 0), "provider keeps")
+}
+
+func TestAHistoryThatTheProviderKeepsIsEditedOnlyOnce(t *testing.T) {
+	r := rig.New(t, rig.Dialect{API: wire.Responses}, rig.Stepping)
+	first, _ := r.Asking(r.Request("Go on"))
+	r.Do(r.EditRequest(1, session.SetMessage(r.AtRequest(1).Round.Request, 0, "Stop")))
+	rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) {
+		return rig.Must(q.AppendUser("Please")).WithSystem("Be kind.")
+	})
+	r.Continue()
+
+	rig.Must(r.Ask(t.Context(), after(t, first)))
+	texts := []string{r.Provider.Last().System}
+	for _, message := range r.Provider.Last().Messages(0) {
+		texts = append(texts, message.Text)
+	}
+	rig.Equal(t, texts, []string{"Be kind.", "Go on"})
+}

@@ -1,0 +1,159 @@
+package session_test
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"toolstep/session"
+	"toolstep/session/internal/rig"
+	"toolstep/transcripts/wire"
+)
+
+const comment = ": held by toolstep\n\n"
+
+func withoutComments(stream string) string { return strings.ReplaceAll(stream, comment, "") }
+
+// A feed is a stream whose both ends a test holds.
+type feed struct {
+	*rig.Rig
+	text, calls, closing string // the three parts of what the provider is to send
+	pieces               chan string
+	app                  *bufio.Reader
+}
+
+func newFeed(t *testing.T, d rig.Dialect, o session.Options) *feed {
+	f := &feed{Rig: rig.New(t, d, o), pieces: make(chan string, 3)}
+	body := d.Reply("Let me look", rig.Weather("Oslo")).Body
+	assembler := wire.NewAssembler(d.API)
+	rig.Must(assembler.Write([]byte(body)))
+	first, last := assembler.FirstCall(), assembler.Settled()
+	f.text, f.calls, f.closing = body[:first], body[first:last], body[last:]
+	f.Provider.Will(rig.Streams(f.pieces))
+
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	t.Cleanup(cancel)
+	resp := rig.Must(f.Post(ctx, d.Request("Warm?").Bytes()))
+	t.Cleanup(func() { resp.Body.Close() })
+	f.app = bufio.NewReader(resp.Body)
+	return f
+}
+
+// gets checks what the app reads next. Unless that is a comment, comments before it are skipped.
+func (f *feed) gets(t *testing.T, want string) {
+	t.Helper()
+	for want != comment && string(rig.Must(f.app.Peek(1))) == ":" {
+		rig.Must(f.app.Discard(len(comment)))
+	}
+	got := make([]byte, len(want))
+	rig.Must(io.ReadFull(f.app, got))
+	rig.Equal(t, string(got), want)
+}
+
+func (f *feed) rest() string { return string(rig.Must(io.ReadAll(f.app))) }
+
+func TestWithNothingToHoldItAStreamPassesAtOnce(t *testing.T) {
+	rig.EachStream(t, func(t *testing.T, d rig.Dialect) {
+		f := newFeed(t, d, breaking("round 9", "result"))
+		for _, piece := range []string{f.text, f.calls, f.closing} {
+			f.pieces <- piece
+			f.gets(t, piece)
+		}
+		rig.Equal(t, f.Saved().Rounds[0].Reply.Body, f.text+f.calls+f.closing)
+		rig.Equal(t, f.rest(), "") // though the provider never ends it
+	})
+}
+
+func TestASlowStreamThatIsNotHeldGetsNoComment(t *testing.T) {
+	t.Parallel()
+	f := newFeed(t, rig.ChatStream, breaking("get_weather if false"))
+	f.pieces <- f.text
+	time.AfterFunc(700*time.Millisecond, func() { f.pieces <- f.calls + f.closing }) // longer than a held stream stays silent
+	rig.Contains(t, f.rest(), f.text+f.calls+f.closing)
+}
+
+func TestABreakpointHoldsAStreamFromItsFirstCall(t *testing.T) {
+	rig.EachStream(t, func(t *testing.T, d rig.Dialect) {
+		f := newFeed(t, d, breaking("get_weather"))
+		f.pieces <- f.text + f.calls + f.closing
+		f.gets(t, f.text)
+		f.gets(t, comment)
+		f.AtReply(1)
+		rig.Refused(t, f.SetText(1, "Other words", nil), "already received")
+		f.Do(f.SetArguments(1, 0, `{"city":"Rome"}`))
+		f.Pass(1)
+		got := wire.ReadReply(d.API, http.StatusOK, f.text+f.rest())
+		rig.Equal(t, got.Calls[0].Arguments, `{"city":"Rome"}`)
+		rig.Equal(t, got.Text, "Let me look")
+		rig.Equal(t, got.Broken, false)
+	})
+}
+
+func TestPauseAndContinueActOnAStreamUnderWay(t *testing.T) {
+	rig.EachStream(t, func(t *testing.T, d rig.Dialect) {
+		f := newFeed(t, d, rig.Running)
+		f.Pause()
+		f.pieces <- f.text + f.calls
+		f.gets(t, comment)
+		f.When(1, func(v session.View) bool { return v.Round.Reply != nil && v.Round.Reply.Body == f.text+f.calls })
+		f.Continue()
+		f.gets(t, f.text+f.calls)
+
+		f.Pause()
+		f.pieces <- f.closing
+		f.AtReply(1)
+		rig.Refused(t, f.Deny(1, 0), "already received")
+		f.Pass(1)
+		rig.Equal(t, withoutComments(f.rest()), f.closing)
+	})
+}
+
+func TestAStreamThatBreaksReachesTheAppBroken(t *testing.T) {
+	rig.EachStream(t, func(t *testing.T, d rig.Dialect) {
+		r := rig.New(t, d, headless)
+		start := d.Reply("Hello there").Body[:300]
+		r.Provider.Will(rig.Drops(start))
+		reply, err := r.Ask(t.Context(), d.Request("Warm?"))
+		rig.Equal(t, errors.Is(err, io.ErrUnexpectedEOF), true)
+		rig.Equal(t, reply.Body, start)
+		rig.Contains(t, r.Saved().Rounds[0].Failure, "broke off")
+	})
+}
+
+func TestACompressedStreamPassesAtOnceAsItIs(t *testing.T) {
+	rig.EachStream(t, func(t *testing.T, d rig.Dialect) {
+		r := rig.New(t, d, headless)
+		events, read := d.Reply("Hello", rig.Weather("Oslo")).Events(), make(chan struct{})
+		start := strings.Join(events[:len(events)-1], "")
+		r.Provider.Will(func(w http.ResponseWriter, req *http.Request, _ *wire.Request) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			w.Header().Set("Content-Encoding", "gzip")
+			z := gzip.NewWriter(w)
+			defer z.Close()
+			rig.Must(io.WriteString(z, start))
+			_ = z.Flush()
+			w.(http.Flusher).Flush()
+			select {
+			case <-read:
+			case <-req.Context().Done():
+			}
+			_, _ = io.WriteString(z, events[len(events)-1])
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+		defer cancel()
+		resp := rig.Must(r.Post(ctx, d.Request("Warm?").Bytes()))
+		defer resp.Body.Close()
+		f := &feed{app: bufio.NewReader(rig.Must(gzip.NewReader(resp.Body)))}
+		f.gets(t, start)
+		close(read)
+		f.gets(t, events[len(events)-1])
+		rig.Equal(t, r.Saved().Rounds[0].Reply.Text, "Hello")
+		rig.Equal(t, f.rest(), "")
+	})
+}
