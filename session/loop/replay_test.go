@@ -148,6 +148,19 @@ func TestAHandWrittenFinalTextEndsTheReplay(t *testing.T) {
 	rig.Equal(t, r.Status().Rounds, 1)
 }
 
+func TestAChangedReplayGoesOnByHandWhereTheRecordingEnds(t *testing.T) {
+	r, replay := replaying(t, imported(t, rig.Chat.Reply("", rig.Weather("Oslo")).Body), rig.Stepping)
+	r.Background(replay.Run)
+	r.Send(1)
+	r.AtReply(1)
+	r.Do(r.Inject(1, 0, "hot"))
+	v := r.AtRequest(2)
+	rig.Equal(t, v.Why, "the recording ends here")
+	rig.Equal(t, rig.Results(v.Round.Request, 0), []string{"hot"})
+	r.Do(r.WriteReply(2, "It is hot", nil))
+	rig.Equal(t, r.Final(2), "It is hot")
+}
+
 func TestAMendedCallDoesNotGetItsOldError(t *testing.T) {
 	r, replay := replaying(t, record(t, rig.Chat, faulty("truncated")), rig.Stepping)
 	r.Background(replay.Run)
