@@ -26,9 +26,9 @@ func eachClient(t *testing.T, o session.Options, test func(*testing.T, *rig.Rig,
 	})
 }
 
-func rewrite(r *rig.Rig, n int, patch func(*wire.Request) (*wire.Request, error)) {
-	request := r.AtRequest(n).Round.Request
-	r.Do(r.EditRequest(n, session.Rewrite("rewritten", request, rig.Must(patch(request)))))
+func rewriteFirst(r *rig.Rig, patch func(*wire.Request) (*wire.Request, error)) {
+	request := r.AtRequest(1).Round.Request
+	r.Do(r.EditRequest(1, session.Rewrite("rewritten", request, rig.Must(patch(request)))))
 }
 
 func replacing(old, text string) func(*wire.Request) (*wire.Request, error) {
@@ -60,7 +60,7 @@ func TestAnEditSticksInARetry(t *testing.T) {
 		oops := rig.Fails(http.StatusInternalServerError, "oops")
 		r.Provider.Will(oops, rig.React, oops)
 		start()
-		rewrite(r, 1, replacing("Be brief.", "Be kind."))
+		rewriteFirst(r, replacing("Be brief.", "Be kind."))
 		r.Send(1)
 		if !r.View(1).Loop {
 			r.Pass(1)
@@ -80,7 +80,7 @@ func TestAnEditStaysInItsConversation(t *testing.T) {
 	r := rig.New(t, rig.Chat, rig.Stepping)
 	r.Provider.Will(rig.Fails(http.StatusInternalServerError, "oops"))
 	app := r.App("Warm?")
-	rewrite(r, 1, replacing("Be brief.", "Be kind."))
+	rewriteFirst(r, replacing("Be brief.", "Be kind."))
 	r.Continue()
 	app.Text()
 	rig.Equal(t, r.Provider.Last().System, "Be kind.")
@@ -94,7 +94,7 @@ func TestAnEditStaysInItsConversation(t *testing.T) {
 func TestAnAppThatIsRunAgainStartsAfresh(t *testing.T) {
 	r := rig.New(t, rig.Chat, rig.Stepping)
 	old, _ := r.Asking(r.Request("Warm?"))
-	rewrite(r, 1, replacing("Be brief.", "Be kind."))
+	rewriteFirst(r, replacing("Be brief.", "Be kind."))
 	r.Send(1)
 	r.AtReply(1)
 	r.Abandon()
@@ -109,10 +109,10 @@ func TestEveryKindOfRequestEditSticks(t *testing.T) {
 		start()
 		first := r.AtRequest(1).Round.Request
 		r.Do(r.EditRequest(1, session.SetMessage(first, first.Len()-1, "Is it cold?")))
-		rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) { return q.WithSystem("Be kind.") })
-		rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) { return q.WithDescription("get_weather", "Use it") })
-		rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) { return q.AppendUser("In Celsius") })
-		rewrite(r, 1, replacing(`{`, `{ "seed.x": 12345678901234567890,`))
+		rewriteFirst(r, func(q *wire.Request) (*wire.Request, error) { return q.WithSystem("Be kind.") })
+		rewriteFirst(r, func(q *wire.Request) (*wire.Request, error) { return q.WithDescription("get_weather", "Use it") })
+		rewriteFirst(r, func(q *wire.Request) (*wire.Request, error) { return q.AppendUser("In Celsius") })
+		rewriteFirst(r, replacing(`{`, `{ "seed.x": 12345678901234567890,`))
 		r.Step(1)
 		rig.Contains(t, string(r.Provider.Last().Bytes()), `{ "seed.x": 12345678901234567890,`)
 
@@ -144,7 +144,7 @@ func TestResultsCanBeRemovedDuplicatedAndReaddressed(t *testing.T) {
 func TestARequestThatIsNotJSONIsSentAsTyped(t *testing.T) {
 	r := rig.New(t, rig.Chat, rig.Stepping)
 	r.Start()
-	rewrite(r, 1, replacing(`{`, `{{`))
+	rewriteFirst(r, replacing(`{`, `{{`))
 	r.Send(1)
 	rig.Contains(t, r.AtRequest(2).Why, "HTTP 400")
 	rig.Contains(t, string(r.Provider.Last().Bytes()), `{{`)
@@ -168,8 +168,8 @@ func TestAnEditFollowsItsToolAndEndsWithItsValue(t *testing.T) {
 		return rig.Must(wire.NewRequest(r.API, wire.Start{Model: "m", System: system, Prompt: "Warm?", Tools: declared}))
 	}
 	first, _ := r.Asking(request("It is 9:00", clock, rig.WeatherTool))
-	rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) { return q.WithDescription("get_time", "Use it") })
-	rewrite(r, 1, replacing("9:00", "noon"))
+	rewriteFirst(r, func(q *wire.Request) (*wire.Request, error) { return q.WithDescription("get_time", "Use it") })
+	rewriteFirst(r, replacing("9:00", "noon"))
 	r.Continue()
 	reply := wire.ReadReply(r.API, http.StatusOK, first.Text())
 
@@ -237,7 +237,7 @@ func TestAHistoryThatTheProviderKeepsIsEditedOnlyOnce(t *testing.T) {
 	r := rig.New(t, rig.Dialect{API: wire.Responses}, rig.Stepping)
 	first, _ := r.Asking(r.Request("Go on"))
 	r.Do(r.EditRequest(1, session.SetMessage(r.AtRequest(1).Round.Request, 0, "Stop")))
-	rewrite(r, 1, func(q *wire.Request) (*wire.Request, error) {
+	rewriteFirst(r, func(q *wire.Request) (*wire.Request, error) {
 		return rig.Must(q.AppendUser("Please")).WithSystem("Be kind.")
 	})
 	r.Continue()

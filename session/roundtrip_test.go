@@ -38,7 +38,10 @@ func encoded(encoding, contentType, body string) rig.Answer {
 
 // post returns the header and the bytes of the reply to body.
 func post(t *testing.T, r *rig.Rig, body string, header ...string) (http.Header, string) {
-	resp := rig.Must(r.Post(t.Context(), []byte(body), header...))
+	resp, err := r.Post(t.Context(), []byte(body), header...)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	return resp.Header, string(rig.Must(io.ReadAll(resp.Body)))
 }
@@ -111,7 +114,10 @@ func TestWhatCannotBeReadStillPasses(t *testing.T) {
 
 func TestOtherPathsPassUnrecorded(t *testing.T) {
 	r := rig.New(t, rig.Chat, rig.Stepping)
-	resp := rig.Must(http.Post(strings.Replace(r.Address(), "chat/completions", "embeddings", 1), "", strings.NewReader("{}")))
+	resp, err := http.Post(strings.Replace(r.Address(), "chat/completions", "embeddings", 1), "", strings.NewReader("{}"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	rig.Equal(t, string(rig.Must(io.ReadAll(resp.Body))), "no model here")
 	rig.Equal(t, r.Status().Rounds, 0)
@@ -123,7 +129,7 @@ func TestAnAppThatTimesOutJoinsItsStopAgain(t *testing.T) {
 	rig.Each(t, func(t *testing.T, d rig.Dialect) {
 		r := rig.New(t, d, rig.Stepping)
 		_, hangUp := r.Asking(d.Request("Warm?"))
-		rewrite(r, 1, replacing("Be brief.", "Be kind."))
+		rewriteFirst(r, replacing("Be brief.", "Be kind."))
 		hangUp()
 		r.When(1, gone)
 		_, hangUp = r.Asking(d.Request("Warm?"))
@@ -209,9 +215,12 @@ func TestAStreamThatNeverEndsIsCutAtTheLimit(t *testing.T) {
 			fmt.Fprint(w, filler)
 		}
 	})
-	resp := rig.Must((&http.Client{Transport: d}).Post(provider.URL+wire.Chat.Path(), "", strings.NewReader("{}")))
+	resp, err := (&http.Client{Transport: d}).Post(provider.URL+wire.Chat.Path(), "", strings.NewReader("{}"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
-	_, err := io.Copy(io.Discard, resp.Body)
+	_, err = io.Copy(io.Discard, resp.Body)
 	rig.Refused(t, err, "over the limit")
 }
 

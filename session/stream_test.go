@@ -39,7 +39,10 @@ func newFeed(t *testing.T, d rig.Dialect, o session.Options) *feed {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
-	resp := rig.Must(f.Post(ctx, d.Request("Warm?").Bytes()))
+	resp, err := f.Post(ctx, d.Request("Warm?").Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() { resp.Body.Close() })
 	f.app = bufio.NewReader(resp.Body)
 	return f
@@ -147,7 +150,10 @@ func TestACompressedStreamPassesAtOnceAsItIs(t *testing.T) {
 		})
 		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 		defer cancel()
-		resp := rig.Must(r.Post(ctx, d.Request("Warm?").Bytes()))
+		resp, err := r.Post(ctx, d.Request("Warm?").Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer resp.Body.Close()
 		f := &feed{app: bufio.NewReader(rig.Must(gzip.NewReader(resp.Body)))}
 		f.gets(t, start)

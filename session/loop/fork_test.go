@@ -17,9 +17,9 @@ func opened(t *testing.T, d rig.Dialect) *rig.Rig {
 	return rig.New(t, d, session.Options{Attended: true, Transcript: record(t, d, headless, thinks(d))})
 }
 
-func fork(r *rig.Rig, n int, at loop.Point, model string) *rig.Job {
+func fork(r *rig.Rig, n int, at loop.Point, model string) {
 	branch := rig.Must(loop.NewFork(r.Debugger, n, at))
-	return r.Background(func(ctx context.Context) (string, error) { return "", r.Loop.Fork(ctx, branch, model) })
+	r.Background(func(ctx context.Context) (string, error) { return "", r.Loop.Fork(ctx, branch, model) })
 }
 
 func TestAForkAtARequestAsksAgain(t *testing.T) {
