@@ -62,7 +62,7 @@ func runDemo(cmd *cobra.Command, name string, flags *liveFlags) error {
 		return err
 	}
 	l := &loop.Loop{
-		Debugger: session.New(options), Endpoint: agent.Endpoint{API: wire.Chat, BaseURL: "demo://" + demo.Name},
+		Debugger: session.New(options), Endpoint: agent.Endpoint{API: wire.Chat, BaseURL: "http://demo.invalid/v1"},
 		Upstream: demo.Script(demoPace), Source: transcripts.Scripted, Tools: demo.Tools,
 	}
 	if flags.headless {

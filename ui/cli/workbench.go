@@ -51,7 +51,7 @@ func (w *workbench) Fork(fork *loop.Fork) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	api := fork.Request().API
-	l := &loop.Loop{Debugger: w.d, Endpoint: agent.Endpoint{API: api}, Source: transcripts.ByHand}
+	l := &loop.Loop{Debugger: w.d, Endpoint: agent.Endpoint{API: api, BaseURL: "http://by-hand.invalid"}, Source: transcripts.ByHand}
 	var a *agent.Agent
 	switch {
 	case w.own != nil:

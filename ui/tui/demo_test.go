@@ -115,7 +115,7 @@ func TestEditTheRequest(t *testing.T) {
 	t.Parallel()
 	term := start(t, "demo").atRequest(1)
 	term.replaces("e", "How warm is it in Oslo?").types(down).replaces("e", "Be\tterse.").types(down).replaces("e", "Looks outside")
-	term.types(down, "e").sees(`"model": "`, "✓ parses").types(backspace).sees("✗ does not parse").types(esc)
+	term.types(down, "e").sees(`"model": "`, "✓ parses").types("x").sees("✗ does not parse").types(esc)
 	term.sees("✎ How warm is it in Oslo?", "Looks outside").types("c").sees("finished", "Oslo")
 	last := term.quit()[0].Rounds[1].Request
 	if last.System != "Be\tterse." || last.Tools[0].Description != "Looks outside" {

@@ -12,8 +12,10 @@ import (
 	"toolstep/ui/tui/page"
 )
 
-// longestInPlace is the size above which the text area crawls.
-const longestInPlace = 10 << 10
+const (
+	longestInPlace = 10 << 10 // the size above which the text area crawls
+	manyLines      = 8        // a text with more is edited from its start, not its end
+)
 
 // An editor is the dialog that edits text in place.
 type editor struct {
@@ -69,7 +71,9 @@ func newEditor(theme *page.Theme, e edit, text string) *editor {
 		Placeholder: theme.Style(page.Faint), Selection: lipgloss.NewStyle().Reverse(true),
 	}})
 	area.SetValue(toPictures(text))
-	area.Focus()
+	if area.Focus(); area.LineCount() > manyLines {
+		area.MoveToBegin()
+	}
 	return &editor{edit: e, area: area, verdict: e.check(text)}
 }
 
