@@ -97,7 +97,7 @@ func viewCost(r, base *wire.Request) (cost int) {
 	if base != nil && r.System != base.System {
 		cost += len(r.System)
 	}
-	if base != nil && len(r.Tools) > 0 && (len(base.Tools) == 0 || &r.Tools[0] != &base.Tools[0]) {
+	if base != nil && !r.SharesTools(base) {
 		cost += entryCost * len(r.Tools)
 	}
 	return cost

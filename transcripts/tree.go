@@ -16,6 +16,14 @@ type tree struct {
 	byReplyID      map[string]*Round
 	byConversation map[string]*Round
 	byCall         map[wire.Call]*Round // nil where several rounds made the same call
+	last           linked
+}
+
+// linked is all that link reads of a round. Linking it twice running changes nothing.
+type linked struct {
+	round             *Round
+	request, received *wire.Request
+	reply             *wire.Reply
 }
 
 // A candidate is a round that a history may be continued from.
@@ -43,10 +51,11 @@ func newTurn(text string, calls []wire.Call) turn {
 const maxCandidates = 1024
 
 func (t *tree) link(r *Round) {
-	if r.Reply == nil {
+	now := linked{r, r.Request, r.Received(), r.Reply}
+	if r.Reply == nil || now == t.last {
 		return
 	}
-	if t.byHistory == nil {
+	if t.last = now; t.byHistory == nil {
 		t.byHistory, t.byCall = map[wire.Shape][]candidate{}, map[wire.Call]*Round{}
 		t.byReplyID, t.byConversation = map[string]*Round{}, map[string]*Round{}
 	}

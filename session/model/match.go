@@ -1,10 +1,11 @@
 package model
 
 import (
-	"bytes"
 	"fmt"
+	"hash/maphash"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"toolstep/tools"
@@ -20,6 +21,7 @@ const reach = 2
 type take struct {
 	*transcripts.Round
 	request *wire.Request               // as received, or nil
+	mark    uint64                      // see index.mark
 	sum     func() uint64               // of the request's content
 	recast  func() (*wire.Reply, error) // the reply, streamed if it was not and plain if it was
 }
@@ -30,10 +32,12 @@ func (t *take) answered() bool { return t.Reply != nil || t.Failure != "" }
 // An index finds the rounds that a request matches. It never changes.
 type index struct {
 	takes       []*take
-	bySize      map[measure][]*take  // of the request, in bytes
-	byLength    map[measure][]*take  // of the request, in messages
+	byBytes     map[measure]func() map[uint64]*take // by the size of the request, and then by its hash
+	byLength    map[measure][]*take                 // of the request, in messages
+	byMark      map[uint64][]*take
 	blind       map[wire.API][]*take // the rounds whose request the file did not keep
 	ignore      patterns
+	excusing    bool // ignore holds more than formOnly
 	historyOnly bool // the file kept nothing of its requests but their messages
 }
 
@@ -44,9 +48,11 @@ type measure struct {
 
 func newIndex(t *transcripts.Transcript, ignore patterns) *index {
 	x := &index{
-		bySize: map[measure][]*take{}, byLength: map[measure][]*take{}, blind: map[wire.API][]*take{},
-		ignore: ignore, historyOnly: t.Bare,
+		byBytes: map[measure]func() map[uint64]*take{}, byLength: map[measure][]*take{},
+		byMark: map[uint64][]*take{}, blind: map[wire.API][]*take{},
+		ignore: slices.Concat(formOnly, ignore), excusing: len(ignore) > 0, historyOnly: t.Bare,
 	}
+	bySize := map[measure][]*take{}
 	for _, r := range t.Rounds {
 		k := &take{Round: r, request: r.Received()}
 		k.sum = sync.OnceValue(func() uint64 { return x.content(k.request.Bytes()).sum })
@@ -57,9 +63,42 @@ func newIndex(t *transcripts.Transcript, ignore patterns) *index {
 			continue
 		}
 		size, length := measure{r.API, k.request.Size()}, measure{r.API, k.request.Len()}
-		x.bySize[size], x.byLength[length] = append(x.bySize[size], k), append(x.byLength[length], k)
+		bySize[size], x.byLength[length] = append(bySize[size], k), append(x.byLength[length], k)
+		k.mark = x.mark(k.request)
+		x.byMark[k.mark] = append(x.byMark[k.mark], k)
+	}
+	for size, takes := range bySize {
+		x.byBytes[size] = sync.OnceValue(func() map[uint64]*take { return byHash(takes) })
 	}
 	return x
+}
+
+func byHash(takes []*take) map[uint64]*take {
+	hashed := map[uint64]*take{}
+	for _, k := range takes {
+		hashed[k.request.Hash(seed)] = k
+	}
+	return hashed
+}
+
+// mark is the same for requests of equal content, and seldom for others, at the
+// cost of one message: the last of those that align leaves in their order.
+func (x *index) mark(r *wire.Request) uint64 {
+	type mark struct {
+		measure
+		sum uint64
+	}
+	m := mark{measure: measure{r.API, r.Len()}}
+	history, _, _ := strings.Cut(r.MessagePath(0), "[")
+	below, _ := formOnly.enter(history)
+	below, _ = below.enter("0")
+	for i := r.Len() - 1; i >= 0 && !x.excusing; i-- {
+		if message := r.Message(i); message.Role != wire.FromSystem && message.Role != wire.FromTool {
+			m.sum = readContent([]byte(message.Raw), below).sum
+			break
+		}
+	}
+	return maphash.Comparable(seed, m)
 }
 
 func (x *index) content(body []byte) *value {
@@ -78,17 +117,21 @@ type match struct {
 	mismatches []Mismatch
 }
 
+// exact returns a round whose request had the very bytes that key stands for, or nil.
+func (x *index) exact(key bodyKey) *take {
+	if hashed := x.byBytes[key.size]; hashed != nil {
+		return hashed()[key.sum]
+	}
+	return nil
+}
+
 // find matches a masked body: by its bytes, else by its content, else to the nearest round.
 func (x *index) find(api wire.API, body []byte) match {
-	if sameSize := x.bySize[measure{api, len(body)}]; len(sameSize) <= maxByteComparisons {
-		for _, k := range sameSize {
-			if bytes.Equal(k.request.Bytes(), body) {
-				return x.serve(k, k.request.Stream, nil)
-			}
-		}
+	if k := x.exact(keyOf(api, body)); k != nil {
+		return x.serve(k, k.request.Stream, nil)
 	}
 	request, got := wire.ReadRequest(api, body), x.content(body)
-	for _, k := range x.byLength[measure{api, request.Len()}] {
+	for _, k := range x.byMark[x.mark(request)] {
 		if k.sum() == got.sum {
 			return x.serve(k, request.Stream, nil)
 		}
@@ -106,14 +149,11 @@ func (x *index) find(api wire.API, body []byte) match {
 	return missFor(first, fmt.Sprintf("it is in the %s API, and this request is in the %s API", first.API.Name(), api.Name()))
 }
 
-// maxByteComparisons bounds the search among requests of one size; past it, sums are quicker.
-const maxByteComparisons = 8
-
 // serve returns the match for k and the rounds that repeat its request.
 func (x *index) serve(k *take, stream bool, drift []difference) match {
 	m := match{stream: stream}
-	for _, peer := range x.byLength[measure{k.API, k.request.Len()}] {
-		if peer.answered() && (peer == k || peer.sum() == k.sum()) {
+	for _, peer := range x.byMark[k.mark] {
+		if peer.answered() && (peer.request == k.request || peer.sum() == k.sum()) {
 			m.takes = append(m.takes, peer)
 		}
 	}

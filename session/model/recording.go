@@ -46,14 +46,17 @@ type Recording struct {
 }
 
 type bodyKey struct {
-	api  wire.API
-	size int
+	size measure
 	sum  uint64
+}
+
+func keyOf(api wire.API, body []byte) bodyKey {
+	return bodyKey{measure{api, len(body)}, maphash.Bytes(seed, body)}
 }
 
 // NewRecording returns the model that t recorded. Its rounds must not change afterwards.
 func NewRecording(t *transcripts.Transcript, o RecordingOptions) (*Recording, error) {
-	ignore := slices.Clone(formOnly)
+	var ignore patterns
 	for _, text := range o.Ignore {
 		p, err := parsePattern(text)
 		if err != nil {
@@ -112,9 +115,14 @@ func (rec *Recording) Match(api wire.API, body []byte) *transcripts.Round {
 
 // match looks up the body of req, or recalls the answer.
 func (rec *Recording) match(api wire.API, req *http.Request, body []byte) (match, error) {
-	key := bodyKey{api, len(body), maphash.Bytes(seed, body)}
+	key := keyOf(api, body)
 	if m, ok := rec.matches.Load(key); ok {
 		return m.(match), nil
+	}
+	if k := rec.index.exact(key); k != nil {
+		m := rec.index.serve(k, k.request.Stream, nil)
+		rec.matches.Store(key, m)
+		return m, nil
 	}
 	plain, err := decode(body, req.Header)
 	if err != nil {

@@ -36,6 +36,7 @@ type Checker struct {
 	holders  map[fault][]*transcripts.Round
 	firstUse map[string]int // the lowest index at which any history has each call id
 	shares   map[*transcripts.Round]*share
+	declared declared
 }
 
 // checked holds the sightings in one request and one reply.
@@ -131,7 +132,7 @@ func (c *Checker) request(r *transcripts.Round) []sighting {
 	}
 	var found []sighting
 	if before == nil || !slices.Equal(before.Tools, r.Request.Tools) {
-		found = declarations(r.Request, p)
+		found = c.declared.check(r.Request, p)
 	}
 	if c.split(r) {
 		return append(found, c.shareOf(r).sightings...)

@@ -11,6 +11,20 @@ import (
 
 const mostTools = 128
 
+// declared is the last list of tools to be checked, with which an app is likely to start its next conversation.
+type declared struct {
+	request  *wire.Request
+	provider wire.Provider
+	found    []sighting
+}
+
+func (d *declared) check(r *wire.Request, p wire.Provider) []sighting {
+	if d.request == nil || p != d.provider || !r.SharesTools(d.request) {
+		*d = declared{r, p, declarations(r, p)}
+	}
+	return slices.Clip(d.found)
+}
+
 // declarations checks a request's tools.
 func declarations(r *wire.Request, p wire.Provider) []sighting {
 	var found []sighting

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"hash/maphash"
 	"iter"
 	"slices"
 	"strings"
@@ -69,6 +70,17 @@ func (r *Request) Bytes() []byte {
 		return true
 	})
 	return body
+}
+
+// Hash returns maphash.Bytes of the body, without building it.
+func (r *Request) Hash(seed maphash.Seed) uint64 {
+	var h maphash.Hash
+	h.SetSeed(seed)
+	r.rope.walk(0, 0, nil, func(_ int, p *piece) bool {
+		h.WriteString(p.text)
+		return true
+	})
+	return h.Sum64()
 }
 
 // Size returns the length of the body.
@@ -150,6 +162,12 @@ func (r *Request) Tool(name string) (tool tools.Tool, ok bool) {
 		}
 	}
 	return tool, ok
+}
+
+// SharesTools reports whether r took its tools from the same reading as o did,
+// so that they are declared in the same words and places.
+func (r *Request) SharesTools(o *Request) bool {
+	return len(r.Tools) == len(o.Tools) && (len(r.Tools) == 0 || &r.Tools[0] == &o.Tools[0])
 }
 
 // ToolPath returns the JSON path of the object that holds the name of Tools[i].

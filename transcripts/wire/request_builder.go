@@ -21,7 +21,7 @@ type builder struct {
 
 // read adds the pieces of text, and reports whether it is made of whole, valid ones.
 func (b *builder) read(text string) bool {
-	for text != "" {
+	for text = b.followLead(text); text != ""; text = b.followLead(text) {
 		p := b.follow(text)
 		if p == nil {
 			p = b.readPiece(text)
@@ -29,15 +29,21 @@ func (b *builder) read(text string) bool {
 		if p == nil || b.overLimit() {
 			return false
 		}
-		if b.inStage++; p.to == atList || p.to == atText || p.from != afterHistory && p.to == afterHistory {
-			b.inStage = 0
-		}
-		if p.message != nil && p.message.Role != FromSystem {
-			b.spoken++
-		}
-		b.stage, text = p.to, text[len(p.text):]
+		text = b.pass(p, text)
 	}
 	return true
+}
+
+// pass moves on from p, which has been added, and returns the text after it.
+func (b *builder) pass(p *piece, text string) string {
+	if b.inStage++; p.to == atList || p.to == atText || p.from != afterHistory && p.to == afterHistory {
+		b.inStage = 0
+	}
+	if p.message != nil && p.message.Role != FromSystem {
+		b.spoken++
+	}
+	b.stage = p.to
+	return text[len(p.text):]
 }
 
 func (b *builder) overLimit() bool {
@@ -45,14 +51,23 @@ func (b *builder) overLimit() bool {
 	return n.messages > maxMessages || n.count-n.messages > maxMembers
 }
 
-// follow adds the piece that text starts with, if the lead has it next or
-// another request has it in this place. Nothing is parsed.
-func (b *builder) follow(text string) *piece {
+// followLead adds the lead's next pieces for as long as text repeats them, and
+// returns the rest of it. Nothing is parsed.
+func (b *builder) followLead(text string) string {
 	if b.lead != nil {
-		if p := b.lead.rope.at(b.next); p != nil && p.begins(text, b.stage) {
-			return b.share(b.lead, b.next, p)
-		}
+		b.lead.rope.walk(0, b.next, nil, func(i int, p *piece) bool {
+			repeated := p.begins(text, b.stage)
+			if repeated {
+				text = b.pass(b.share(b.lead, i, p), text)
+			}
+			return repeated
+		})
 	}
+	return text
+}
+
+// follow adds the piece that text starts with, if some request has it in this place.
+func (b *builder) follow(text string) *piece {
 	for _, r := range b.like {
 		i := b.placeIn(r)
 		if p := r.rope.at(i); p != nil && p.begins(text, b.stage) {

@@ -101,10 +101,10 @@ func (s *server) ask(r request) float64 {
 	resp, err := s.client.Do(req)
 	check(err)
 	defer resp.Body.Close()
-	reply := must(io.ReadAll(resp.Body))
+	reply, err := io.ReadAll(resp.Body)
 	took := time.Since(start)
-	if resp.StatusCode != http.StatusOK || !bytes.Contains(reply, []byte(r.want)) {
-		panic(fmt.Sprintf("%s was to answer with %s, and said %s: %.300s", s.Args, r.want, resp.Status, reply))
+	if err != nil || resp.StatusCode != http.StatusOK || !bytes.Contains(reply, []byte(r.want)) {
+		panic(fmt.Sprintf("%s was to answer with %s, and said %s (%v): %.300s", s.Args, r.want, resp.Status, err, reply))
 	}
 	return milliseconds(took)
 }

@@ -21,10 +21,8 @@ var roles = map[string]func(args []string){
 	"model":  listening(func([]string) http.Handler { return http.HandlerFunc(model) }),
 	"flood":  listening(func([]string) http.Handler { return http.HandlerFunc(flood) }),
 	"static": listening(func([]string) http.Handler { return static() }),
-	"proxy": listening(func(args []string) http.Handler {
-		return httputil.NewSingleHostReverseProxy(must(url.Parse(args[0])))
-	}),
-	"time": timeCommand,
+	"proxy":  listening(func(args []string) http.Handler { return bareProxy(args[0]) }),
+	"time":   timeCommand,
 }
 
 // playing returns the command for a role.
@@ -78,6 +76,16 @@ func flood(w http.ResponseWriter, req *http.Request) {
 	}
 	for _, event := range t.events() {
 		emit(w, event)
+	}
+}
+
+// bareProxy is full duplex because net/http otherwise closes a request's body when the
+// reply begins, which now and then is before the transport has seen that body's end.
+func bareProxy(upstream string) http.HandlerFunc {
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(upstream)))
+	return func(w http.ResponseWriter, req *http.Request) {
+		check(http.NewResponseController(w).EnableFullDuplex())
+		proxy.ServeHTTP(w, req)
 	}
 }
 
