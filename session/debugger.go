@@ -110,12 +110,16 @@ func (d *Debugger) Go(work func(context.Context)) {
 			if cause := recover(); cause != nil {
 				d.mu.Lock()
 				defer d.mu.Unlock()
-				d.emit(Event{Kind: Crashed, Text: fmt.Sprintf("panic: %v\n%s", cause, debug.Stack())})
-				d.cancel(ErrClosed)
+				d.crash(cause)
 			}
 		}()
 		work(d.ctx)
 	})
+}
+
+func (d *Debugger) crash(cause any) {
+	d.emit(Event{Kind: Crashed, Text: fmt.Sprintf("panic: %v\n%s", cause, debug.Stack())})
+	d.cancel(ErrClosed)
 }
 
 // An Event is something that a view should mention once.

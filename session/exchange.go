@@ -50,6 +50,7 @@ type exchange struct {
 	applied []*Edit // those that changed this request
 	pending []*Edit // of this round's results, for the request that will carry them
 
+	patience  *time.Timer     // the built-in loop's, while it waits for the reply
 	assembler *wire.Assembler // while a stream arrives
 	arrived   payload         // the reply's bytes so far
 	received  *wire.Reply
@@ -67,26 +68,47 @@ func (d *Debugger) newExchange(api wire.API, req *http.Request, body payload) *e
 	return x
 }
 
+// launch leaves the exchange to a goroutine of its own. A request that nothing can stop
+// or change goes out at once, and is read here while the upstream works on it.
+func (x *exchange) launch() {
+	d := x.d
+	if x.turn != nil || !d.passive() {
+		d.Go(func(context.Context) { x.run() })
+		return
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			d.crash(cause)
+		}
+		x.enter(Waiting)
+	}()
+	send := x.sender()
+	d.Go(func(context.Context) { x.follow(send()) })
+	x.admit()
+}
+
 // run takes the exchange from its request to the delivery of its reply.
 func (x *exchange) run() {
-	d := x.d
-	d.mu.Lock()
-	defer d.mu.Unlock()
-
-	// A request that nothing can stop or change is read while the upstream works on it.
-	var answer <-chan answer
-	if x.turn == nil && d.passive() {
-		answer = x.send(x.body.wire, true)
-	}
+	x.d.mu.Lock()
+	defer x.d.mu.Unlock()
 	x.admit()
-
-	var err error
-	if answer == nil {
-		err = x.requestStop()
-	}
+	err := x.requestStop()
 	if err == nil && x.round.Reply == nil && x.broken == nil {
-		x.fetch(answer)
+		x.fetch()
 	}
+	x.conclude(err)
+}
+
+// follow is run for an exchange whose request has been sent.
+func (x *exchange) follow(a answer) {
+	x.d.mu.Lock()
+	defer x.d.mu.Unlock()
+	_ = x.await(context.Background(), func() bool { return x.phase == Waiting })
+	x.receive(a)
+	x.conclude(nil)
+}
+
+func (x *exchange) conclude(err error) {
 	if err == nil && x.round.Reply != nil && x.ctx.Err() == nil {
 		err = x.replyStop()
 	}
@@ -164,7 +186,7 @@ func (x *exchange) replyStop() error {
 			x.hold("")
 		}
 	}
-	if x.d.save(x.round) != nil && x.d.attended {
+	if x.d.attended && x.d.save(x.round) != nil {
 		x.pause("this round could not be saved")
 	}
 	x.out.held = x.held

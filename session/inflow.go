@@ -30,7 +30,7 @@ func (t *trickle) Read(p []byte) (int, error) {
 }
 
 // readStream reads a stream to its end, passing on what need not be held.
-func (x *exchange) readStream(a answer, patience *time.Timer) (err error) {
+func (x *exchange) readStream(a answer) (err error) {
 	defer a.resp.Body.Close()
 	encoding := a.resp.Header.Get("Content-Encoding")
 	x.openStream(a.resp.Header, encoding)
@@ -57,7 +57,7 @@ func (x *exchange) readStream(a answer, patience *time.Timer) (err error) {
 		}
 		x.pass()
 		if x.turn != nil {
-			patience.Reset(silence)
+			x.patience.Reset(silence)
 		}
 		if x.assembler.Done() && !closing {
 			closing = true

@@ -2,7 +2,6 @@ package session
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -57,7 +56,7 @@ func (d *Debugger) RoundTrip(req *http.Request) (*http.Response, error) {
 	x := d.join(req, body)
 	if x == nil {
 		x = d.newExchange(api, req, body)
-		d.Go(func(context.Context) { x.run() })
+		x.launch()
 	}
 	out := x.out
 	x.retire()

@@ -44,75 +44,68 @@ func (l live) RoundTrip(req *http.Request) (*http.Response, error) {
 	return l.transport.RoundTrip(req)
 }
 
-// send starts the request upstream. untouched says that body is as it was received.
-func (x *exchange) send(body []byte, untouched bool) <-chan answer {
+// sender returns the function that sends the request as it stands, which is to be called without the lock.
+func (x *exchange) sender() func() answer {
 	ctx, abort := context.WithCancelCause(x.ctx)
-	req := x.req.WithContext(context.WithValue(ctx, exchangeKey{}, x))
+	req, body := x.req.WithContext(context.WithValue(ctx, exchangeKey{}, x)), x.body.wire
+	if x.round.OriginalRequest != nil {
+		req.Header, body = plainHeader(req.Header), x.round.Request.Bytes()
+	}
 	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	req.Body, _ = req.GetBody()
 	req.ContentLength, req.TransferEncoding = int64(len(body)), nil
-	if !untouched {
-		req.Header = plainHeader(req.Header)
-	}
 	upstream := x.d.upstream
 	if x.turn != nil {
 		upstream = x.turn.Upstream
 	}
 	x.round.Started = time.Now()
-	result := make(chan answer, 1)
-	x.d.Go(func(context.Context) {
-		defer close(result)
-		resp, err := upstream.RoundTrip(req) //nolint:bodyclose // fetch closes it
-		result <- answer{resp, err, abort}
-	})
-	return result
+	return func() answer {
+		resp, err := upstream.RoundTrip(req) //nolint:bodyclose // receive closes it
+		return answer{resp, err, abort}
+	}
 }
 
-// fetch gets the reply, sending the request unless that has been done.
-func (x *exchange) fetch(sent <-chan answer) {
+// fetch sends the request, and gets its reply.
+func (x *exchange) fetch() {
 	x.enter(Waiting)
 	if x.turn != nil && x.turn.Delay > 0 {
 		ctx, cancel := context.WithTimeout(x.ctx, x.turn.Delay)
 		_ = x.await(ctx, func() bool { return false })
 		cancel()
 	}
-	switch {
-	case sent != nil:
-	case x.ctx.Err() != nil:
+	if x.ctx.Err() != nil {
 		return
-	case x.round.OriginalRequest == nil:
-		sent = x.send(x.body.wire, true)
-	default:
-		sent = x.send(x.round.Request.Bytes(), false)
+	}
+	send := x.sender()
+	if x.round.OriginalRequest != nil {
 		_ = x.d.save(x.round)
 	}
-	patience := time.AfterFunc(silence, func() { x.cancel(errSilent) })
-	defer patience.Stop()
-	if x.turn == nil {
-		patience.Stop()
+	if x.turn != nil {
+		x.patience = time.AfterFunc(silence, func() { x.cancel(errSilent) })
+		defer x.patience.Stop()
 	}
+	var a answer
+	x.d.unlocked(func() { a = send() })
+	x.receive(a)
+}
 
-	a, answered := answer{}, false
-	x.d.unlocked(func() { a, answered = <-sent })
-	if !answered {
-		x.broken = ErrClosed
-		return
-	}
+// receive reads the reply that an answer begins.
+func (x *exchange) receive(a answer) {
 	defer a.abort(nil)
-	if err := cmp.Or(a.err, x.read(a, patience)); err != nil {
+	if err := cmp.Or(a.err, x.read(a)); err != nil {
 		x.broken = cmp.Or(context.Cause(x.ctx), x.d.masked(err))
 	}
 	x.round.Elapsed = time.Since(x.round.Started)
 }
 
-func (x *exchange) read(a answer, patience *time.Timer) (err error) {
+func (x *exchange) read(a answer) (err error) {
 	resp := a.resp
 	if resp == nil {
 		return nil
 	}
 	x.round.ReplyHeader = resp.Header
 	if resp.StatusCode == http.StatusOK && x.streams(strings.ToLower(resp.Header.Get("Content-Type"))) {
-		return x.readStream(a, patience)
+		return x.readStream(a)
 	}
 	var reply *wire.Reply
 	var body payload

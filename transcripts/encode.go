@@ -21,6 +21,7 @@ type encoder struct {
 	taken  int    // the size of those that have
 	cost   int    // see allowedCost
 	rounds map[int]*savedRound
+	learnt string // the last URL that the mask was given
 	bodyState
 
 	// What the last lines said, for those that say nothing.
@@ -44,8 +45,10 @@ func newEncoder(m *Mask) *encoder {
 	return &encoder{mask: m, rounds: map[int]*savedRound{}, bodyState: newBodyState()}
 }
 
+var lineOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+
 func (e *encoder) line(value any) error {
-	line, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	line, err := json.Marshal(value, lineOptions)
 	if err == nil {
 		e.out = append(append(e.out, line...), '\n')
 	}
@@ -89,8 +92,8 @@ func (e *encoder) save(r *Round) error {
 		Source:          changed(was.round.Source, r.Source),
 		Stale:           changed(was.round.Stale, r.Stale),
 	}
-	now.round.Header, line.Header = e.saveHeader(&e.header, was.round.Header, r.Header)
-	now.round.ReplyHeader, line.ReplyHeader = e.saveHeader(&e.replyHeader, was.round.ReplyHeader, r.ReplyHeader)
+	line.Header = e.saveHeader(&e.header, was.round.Header, r.Header)
+	line.ReplyHeader = e.saveHeader(&e.replyHeader, was.round.ReplyHeader, r.ReplyHeader)
 	e.addLists(&line, was, now)
 	e.rounds[r.N] = now
 	if !known {
@@ -98,14 +101,23 @@ func (e *encoder) save(r *Round) error {
 	} else if reflect.DeepEqual(line, roundLine{N: r.N}) {
 		return nil
 	}
-	return e.line(line)
+	return e.line(&line)
 }
 
 // learn adds the credentials of a round to the mask, so that its bodies lose them too.
 func (e *encoder) learn(r, was *Round) {
-	if r.URL != was.URL || !sameHeader(r.Header, was.Header) {
+	if r.URL != e.learnt {
 		u, _ := url.Parse(r.URL) // nil if it is none
-		e.mask.Learn(u, r.Header)
+		e.mask.Learn(u, nil)
+		e.learnt = r.URL
+	}
+	if sameHeader(r.Header, was.Header) {
+		return
+	}
+	for name, values := range r.Header {
+		if !slices.Equal(values, e.header[name]) {
+			e.mask.learnHeader(name, values)
+		}
 	}
 }
 
@@ -168,18 +180,16 @@ func (e *encoder) addLists(line *roundLine, was, now *savedRound) {
 	}
 }
 
-func sameHeader(a, b http.Header) bool { return maps.EqualFunc(a, b, slices.Equal) }
+func sameHeader(a, b http.Header) bool {
+	return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer() || maps.EqualFunc(a, b, slices.Equal)
+}
 
-// saveHeader returns a copy of a round's header and, unless it is as it was, the
-// changes that make it of the last one written.
-func (e *encoder) saveHeader(last *http.Header, was, now http.Header) (http.Header, headerChanges) {
+// saveHeader returns the changes that make a round's header of the last one written, or nil if it is as it was.
+func (e *encoder) saveHeader(last *http.Header, was, now http.Header) headerChanges {
 	if sameHeader(was, now) {
-		return was, nil
+		return nil
 	}
 	changes := headerChanges{}
-	if sameHeader(*last, now) {
-		return *last, changes
-	}
 	for name := range *last {
 		if len(now[name]) == 0 {
 			changes[name] = nil
@@ -195,7 +205,8 @@ func (e *encoder) saveHeader(last *http.Header, was, now http.Header) (http.Head
 			changes[name] = append(changes[name], text(value))
 		}
 	}
-	*last = now.Clone()
-	e.cost += entryCost * len(now)
-	return *last, changes
+	if *last = now; len(changes) > 0 {
+		e.cost += entryCost * len(now)
+	}
+	return changes
 }

@@ -73,12 +73,7 @@ func (m *Mask) list() []string {
 // Learn adds the credentials in a request's URL and header. Either may be nil.
 func (m *Mask) Learn(u *url.URL, h http.Header) {
 	for name, values := range h {
-		if !isCredential(name) {
-			continue
-		}
-		for _, value := range values {
-			m.learnHeader(name, value)
-		}
+		m.learnHeader(name, values)
 	}
 	if u == nil {
 		return
@@ -89,7 +84,15 @@ func (m *Mask) Learn(u *url.URL, h http.Header) {
 	m.learnPairs(u.RawQuery, "&", isCredentialParameter)
 }
 
-func (m *Mask) learnHeader(name, value string) {
+func (m *Mask) learnHeader(name string, values []string) {
+	if isCredential(name) {
+		for _, value := range values {
+			m.learnValue(name, value)
+		}
+	}
+}
+
+func (m *Mask) learnValue(name, value string) {
 	if strings.EqualFold(name, "cookie") {
 		m.learnPairs(value, ";", isCredentialCookie)
 		return
@@ -114,20 +117,18 @@ func (m *Mask) learnPairs(pairs, separator string, secret func(name string) bool
 
 // isCredential reports whether a header's or a parameter's name says that its value is one.
 func isCredential(name string) bool {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
-	if slices.Contains(words, "idempotency") {
-		return false
-	}
-	for _, word := range words {
-		for _, end := range []string{"auth", "authorization", "authentication", "key", "token", "secret",
-			"password", "passwd", "cookie", "credential", "credentials", "signature", "jwt", "assertion", "bearer"} {
-			if strings.HasSuffix(word, end) {
-				return true
-			}
+	found := false
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if word == "idempotency" {
+			return false
 		}
+		found = found || slices.ContainsFunc(credentialEndings, func(end string) bool { return strings.HasSuffix(word, end) })
 	}
-	return false
+	return found
 }
+
+var credentialEndings = []string{"auth", "authorization", "authentication", "key", "token", "secret",
+	"password", "passwd", "cookie", "credential", "credentials", "signature", "jwt", "assertion", "bearer"}
 
 func isCredentialParameter(name string) bool {
 	if plain, err := url.QueryUnescape(name); err == nil {

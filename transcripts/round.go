@@ -9,7 +9,7 @@ import (
 	"toolstep/transcripts/wire"
 )
 
-// A Round is one exchange with a model.
+// A Round is one exchange with a model. Its headers are shared, so they may be replaced but never modified.
 type Round struct {
 	N      int    // its place in the transcript, from 1
 	Parent *Round // nil when it starts a conversation

@@ -118,6 +118,9 @@ func (b *builder) seek(want *piece) *piece {
 	}
 	if want.isMessage() && b.spoken < 2 {
 		for _, r := range b.like {
+			if r.Len() <= b.inStage+1 { // it has nothing ahead
+				continue
+			}
 			if i, p := r.seek(r.first, want); p != nil {
 				return b.share(r, i, p)
 			}
