@@ -73,7 +73,7 @@ func (d *Debugger) newExchange(api wire.API, req *http.Request, body payload) *e
 func (x *exchange) launch() {
 	d := x.d
 	if x.turn != nil || !d.passive() {
-		d.Go(func(context.Context) { x.run() })
+		x.spawn(x.run)
 		return
 	}
 	defer func() {
@@ -83,8 +83,25 @@ func (x *exchange) launch() {
 		x.enter(Waiting)
 	}()
 	send := x.sender()
-	d.Go(func(context.Context) { x.follow(send()) })
+	x.spawn(func() { x.follow(send()) })
 	x.admit()
+}
+
+// spawn runs the exchange's goroutine, and lets its client go if that panics.
+func (x *exchange) spawn(work func()) {
+	x.d.Go(func(context.Context) {
+		finished := false
+		defer func() {
+			if !finished {
+				x.d.mu.Lock()
+				defer x.d.mu.Unlock()
+				x.out.fail(ErrClosed)
+				x.signal()
+			}
+		}()
+		work()
+		finished = true
+	})
 }
 
 // run takes the exchange from its request to the delivery of its reply.

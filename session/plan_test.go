@@ -122,3 +122,16 @@ func TestPlansThatGotNoChanceAreReported(t *testing.T) {
 		rig.Refused(t, errors.Join(r.Unapplied()...), want)
 	}
 }
+
+func TestAPlannedResultHoldsThroughALongConversation(t *testing.T) {
+	const rounds = 12
+	rig.Each(t, func(t *testing.T, dialect rig.Dialect) {
+		r := rig.New(t, dialect, session.Options{Plan: session.Plan{Results: map[string]string{"get_weather": "snowing"}}})
+		r.Provider.Will(slices.Repeat([]rig.Answer{rig.Calls(rig.Weather("Oslo"))}, rounds)...)
+		r.App("Warm?").Text()
+		rig.Equal(t, rig.Results(r.Provider.Last(), 0), slices.Repeat([]string{"snowing"}, rounds))
+		edits := r.Saved().Rounds[rounds].Edits
+		rig.Equal(t, edits[0], "4 earlier edits")
+		rig.Equal(t, len(edits), 9)
+	})
+}

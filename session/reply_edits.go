@@ -82,7 +82,12 @@ func (x *exchange) restore(reply *wire.Reply, calls []*call) {
 func (x *exchange) publish() {
 	round := x.round
 	round.Edits, round.Outcomes = nil, nil
-	for _, edit := range x.applied {
+	const listed = 8 // of the request's edits, which pile up as a conversation goes on
+	applied := x.applied
+	if earlier := len(applied) - listed; earlier > 1 {
+		round.Edits, applied = []string{fmt.Sprint(earlier, " earlier edits")}, applied[earlier:]
+	}
+	for _, edit := range applied {
 		round.Edits = append(round.Edits, edit.Label)
 	}
 	for _, r := range x.revisions {

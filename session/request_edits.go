@@ -19,6 +19,7 @@ type Edit struct {
 	apply requestPatch
 	// settings is the part of apply that lies outside the history, or nil.
 	settings requestPatch
+	ofResult bool          // it changes one result, and nothing else
 	madeIn   *wire.Request // as it was received
 	ended    bool
 	// For the edit of a result that no request carries yet.
@@ -74,7 +75,7 @@ func editResult(r *wire.Request, ref wire.Ref, what string, patch resultPatch) *
 
 // patchResult finds its result again by id and content, as near as can be to where it was.
 func patchResult(old wire.Result, near wire.Ref, what string, patch resultPatch) *Edit {
-	return &Edit{Label: fmt.Sprintf("result of %s %s", old.ID, what), apply: func(r *wire.Request) (*wire.Request, error) {
+	return &Edit{Label: fmt.Sprintf("result of %s %s", old.ID, what), ofResult: true, apply: func(r *wire.Request) (*wire.Request, error) {
 		ref, found := nearest(r, near, func(m *wire.Message) []wire.Result { return m.Results },
 			func(result wire.Result) bool { return result.ID == old.ID && result.Content == old.Content })
 		if !found {
@@ -228,10 +229,14 @@ func (x *exchange) pendingContent(c *call) string {
 // applyEdits makes the round's request anew from the one that was received.
 func (x *exchange) applyEdits() {
 	received := x.round.Received()
-	request := received
-	x.applied = nil
 	x.edits = slices.DeleteFunc(x.edits, func(e *Edit) bool { return e.ended })
-	for _, edit := range x.edits {
+	request, rest := received, x.edits
+	x.applied = nil
+	if carried := x.carried(); carried != nil {
+		parent := x.parent()
+		request, rest, x.applied = carried, rest[len(parent.edits):], slices.Clip(parent.applied)
+	}
+	for _, edit := range rest {
 		patch := edit.apply
 		if x.turn == nil && received.ServerHistory && !received.Equal(edit.madeIn) {
 			patch = edit.settings // the provider has the edited history, and this request only adds to it
@@ -249,4 +254,16 @@ func (x *exchange) applyEdits() {
 		x.round.OriginalRequest = received
 	}
 	x.publish()
+}
+
+// carried returns the request with the results that its parent edited, or nil where those
+// edits must be made one by one. With --result there is one for every round so far.
+func (x *exchange) carried() *wire.Request {
+	parent, received := x.parent(), x.round.Received()
+	if parent == nil || len(parent.applied) == 0 || received.ServerHistory ||
+		!slices.Equal(parent.edits, x.edits[:min(len(x.edits), len(parent.edits))]) ||
+		slices.ContainsFunc(parent.edits, func(e *Edit) bool { return !e.ofResult }) {
+		return nil
+	}
+	return received.Carry(parent.round.Received(), parent.round.Request)
 }

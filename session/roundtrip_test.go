@@ -174,7 +174,7 @@ func TestAStalledUpstreamIsLeftWithItsApp(t *testing.T) {
 		rig.Stalls(w, req, asked)
 	})
 	_, hangUp := r.Asking(r.Request("first"))
-	r.Until("the request", func() bool { return len(r.Provider.Asked()) == 1 })
+	r.Until("the request", func() bool { return len(r.Provider.Asked()) == 1 && r.Status().Rounds == 1 })
 	rig.Equal(t, r.App("second").Text(), "It is mild in Oslo")
 	hangUp()
 	r.Until("the end", func() bool { return r.Status().Open == nil })

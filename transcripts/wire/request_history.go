@@ -85,6 +85,29 @@ func (r *Request) Truncate(n int) (*Request, error) {
 	return r.edited(r.dropping(n, r.Len()))
 }
 
+// Carry returns r with the changes that made after of before, in one step however
+// many they were. It returns nil unless r's history goes on from before's. The opening,
+// which is the first entry and any system messages after it, may differ in r but not in after.
+func (r *Request) Carry(before, after *Request) *Request {
+	opening := 1
+	for opening < before.Len() && before.Message(opening).Role == FromSystem {
+		opening++
+	}
+	if before.Len() <= opening {
+		return nil
+	}
+	for i, m := range before.Messages(0) {
+		if i < opening && after.Message(i) != m || i >= opening && r.Message(i) != m {
+			return nil
+		}
+	}
+	b := builder{api: r.API, basis: after, stage: atEnd}
+	b.keep(r, 0, r.first+opening)
+	b.keep(after, after.first+opening, after.first+after.Len())
+	b.keep(r, r.first+before.Len(), r.rope.len())
+	return b.finish()
+}
+
 // result returns the result that ref names, and its object.
 func (r *Request) result(ref Ref) (Result, gjson.Result, error) {
 	m := r.Message(ref.Message)

@@ -13,8 +13,10 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -65,6 +67,13 @@ func main() {
 func run(binary string, chosen []group) {
 	b := &bench{dir: must(os.MkdirTemp("", "toolstep-bench"))}
 	defer os.RemoveAll(b.dir)
+	interrupted := make(chan os.Signal, 1)
+	signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-interrupted
+		os.RemoveAll(b.dir)
+		os.Exit(1) // which ends its children
+	}()
 	check(os.Setenv("XDG_DATA_HOME", b.dir))
 	if b.binary = cmp.Or(binary, b.file()); binary == "" {
 		build := exec.Command("go", "build", "-o", b.binary, "toolstep")

@@ -26,7 +26,7 @@ type request struct {
 	want string
 }
 
-const resultSize = 1650
+const resultSize = 1735
 
 var (
 	system = prose(0, 800)
