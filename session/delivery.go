@@ -66,7 +66,8 @@ func (x *exchange) end() {
 	x.held = false
 	x.enter(Done)
 	x.cancel(nil)
-	x.req, x.body, x.arrived = nil, payload{}, payload{}
+	x.lent.giveBack()
+	x.req, x.body, x.lent, x.arrived = nil, payload{}, nil, payload{}
 	x.retire()
 }
 

@@ -35,6 +35,7 @@ type exchange struct {
 	turn  *Turn     // nil when an app is the client
 	req   *http.Request
 	body  payload // the request as received
+	lent  *loan   // the memory of body, if that is large
 	out   *outbox
 	gone  bool // the app has hung up, and may ask again
 

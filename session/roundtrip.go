@@ -39,7 +39,8 @@ func (d *Debugger) RoundTrip(req *http.Request) (*http.Response, error) {
 		return d.upstream.RoundTrip(req)
 	}
 	d.mask.Learn(req.URL, req.Header)
-	body, err := readBody(req.Body, req.ContentLength, req.Header)
+	lent := borrow(req.ContentLength)
+	body, err := readBody(lent.memory(), req.Body, req.ContentLength, req.Header)
 	if errors.Is(err, errTooLarge) {
 		d.Tell(Event{Kind: Warning, Text: "refused a request: " + err.Error()})
 		return refusal(api, http.StatusRequestEntityTooLarge, err).response(req), nil
@@ -56,6 +57,7 @@ func (d *Debugger) RoundTrip(req *http.Request) (*http.Response, error) {
 	x := d.join(req, body)
 	if x == nil {
 		x = d.newExchange(api, req, body)
+		x.lent = lent
 		x.launch()
 	}
 	out := x.out
@@ -84,11 +86,11 @@ type payload struct {
 	plain []byte // the same bytes, unless they are compressed
 }
 
-// readBody reads and closes a body of the stated size, which may be -1.
+// readBody reads a body of the stated size, which may be -1, into an empty buffer, and closes it.
 // One that cannot be decoded reads as it travels, so that it can still be passed on.
-func readBody(body io.ReadCloser, size int64, header http.Header) (payload, error) {
+func readBody(buffer *bytes.Buffer, body io.ReadCloser, size int64, header http.Header) (payload, error) {
 	defer body.Close()
-	sent, err := readAll(body, size)
+	sent, err := readAll(buffer, body, size)
 	encoding := header.Get("Content-Encoding")
 	if err != nil || encoding == "" {
 		return payload{sent, sent}, err
@@ -106,14 +108,14 @@ func decode(encoding string, body []byte) ([]byte, error) {
 		return nil, err
 	}
 	defer decoded.Close()
-	return readAll(decoded, -1)
+	return readAll(new(bytes.Buffer), decoded, -1)
 }
 
-func readAll(r io.Reader, size int64) ([]byte, error) {
+func readAll(buffer *bytes.Buffer, r io.Reader, size int64) ([]byte, error) {
 	if size > wire.MaxBody {
 		return nil, errTooLarge
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+	buffer.Grow(int(max(size, 0)) + bytes.MinRead)
 	_, err := buffer.ReadFrom(io.LimitReader(r, wire.MaxBody+1))
 	if buffer.Len() > wire.MaxBody {
 		return nil, errTooLarge

@@ -51,7 +51,8 @@ func (x *exchange) sender() func() answer {
 	if x.round.OriginalRequest != nil {
 		req.Header, body = plainHeader(req.Header), x.round.Request.Bytes()
 	}
-	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	lent := x.lent
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(lent.reader(body)), nil }
 	req.Body, _ = req.GetBody()
 	req.ContentLength, req.TransferEncoding = int64(len(body)), nil
 	upstream := x.d.upstream
@@ -110,8 +111,8 @@ func (x *exchange) read(a answer) (err error) {
 	var reply *wire.Reply
 	var body payload
 	x.d.unlocked(func() {
-		if body, err = readBody(resp.Body, resp.ContentLength, resp.Header); err == nil {
-			reply = wire.ReadReply(x.round.API, resp.StatusCode, string(body.plain))
+		if body, err = readBody(new(bytes.Buffer), resp.Body, resp.ContentLength, resp.Header); err == nil {
+			reply = replyIn(resp, x.round.API, body.plain)
 		}
 	})
 	if err != nil {
@@ -120,6 +121,16 @@ func (x *exchange) read(a answer) (err error) {
 	x.arrived = body
 	x.arrive(reply)
 	return nil
+}
+
+// replyIn reads the body of resp, unless that is a recording's or a script's, which has its reply at hand.
+func replyIn(resp *http.Response, api wire.API, body []byte) *wire.Reply {
+	if played, ok := resp.Body.(interface{ Reply() *wire.Reply }); ok {
+		if reply := played.Reply(); reply.API == api && reply.Status == resp.StatusCode {
+			return reply
+		}
+	}
+	return wire.ReadReply(api, resp.StatusCode, string(body))
 }
 
 func (x *exchange) streams(contentType string) bool {

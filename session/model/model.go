@@ -21,7 +21,7 @@ func Respond(req *http.Request, reply *wire.Reply) *http.Response {
 		Status: strconv.Itoa(status) + " " + http.StatusText(status), StatusCode: status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
 		Header:        http.Header{"Content-Type": {reply.ContentType()}},
-		Body:          io.NopCloser(strings.NewReader(reply.Body)),
+		Body:          replyBody{strings.NewReader(reply.Body), reply},
 		ContentLength: -1,
 		Request:       req,
 	}
@@ -31,6 +31,15 @@ func Respond(req *http.Request, reply *wire.Reply) *http.Response {
 	}
 	return resp
 }
+
+// A replyBody spares the debugger the reading of a reply that has been read before.
+type replyBody struct {
+	io.Reader
+	reply *wire.Reply
+}
+
+func (b replyBody) Reply() *wire.Reply { return b.reply }
+func (replyBody) Close() error         { return nil }
 
 // apiOf returns the API that req calls, or nil when it is no call to a model.
 func apiOf(req *http.Request) wire.API {
