@@ -44,6 +44,7 @@ type Debugger struct {
 	cancel  context.CancelCauseFunc
 	workers sync.WaitGroup
 	changed chan struct{}
+	idle    chan func() // to a goroutine that has finished an exchange
 
 	mu          sync.Mutex // guards what follows, and every exchange
 	transcript  *transcripts.Transcript
@@ -70,6 +71,7 @@ func New(o Options) *Debugger {
 		attended:    o.Attended,
 		mask:        cmp.Or(o.Mask, &transcripts.Mask{}),
 		changed:     make(chan struct{}, 1),
+		idle:        make(chan func()),
 		transcript:  cmp.Or(o.Transcript, &transcripts.Transcript{}),
 		record:      record{onChange: o.RecordChanges},
 		exchanges:   map[int]*exchange{},
@@ -115,6 +117,24 @@ func (d *Debugger) Go(work func(context.Context)) {
 		}()
 		work(d.ctx)
 	})
+}
+
+// hand is Go, on an idle goroutine if there is one, whose stack need not grow again.
+func (d *Debugger) hand(work func()) {
+	select {
+	case d.idle <- work:
+	default:
+		d.Go(func(ctx context.Context) {
+			for {
+				work()
+				select {
+				case work = <-d.idle:
+				case <-ctx.Done():
+					return
+				}
+			}
+		})
+	}
 }
 
 func (d *Debugger) crash(cause any) {

@@ -90,7 +90,7 @@ func (x *exchange) launch() {
 
 // spawn runs the exchange's goroutine, and lets its client go if that panics.
 func (x *exchange) spawn(work func()) {
-	x.d.Go(func(context.Context) {
+	x.d.hand(func() {
 		finished := false
 		defer func() {
 			if !finished {
