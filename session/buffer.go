@@ -3,6 +3,7 @@ package session
 import (
 	"bytes"
 	"io"
+	"net/http"
 	"sync"
 )
 
@@ -62,7 +63,7 @@ func (r lentReader) Read(p []byte) (int, error) {
 	r.loan.mu.Lock()
 	defer r.loan.mu.Unlock()
 	if r.loan.buffer == nil && r.body.Len() > 0 {
-		return 0, errOver
+		return 0, http.ErrBodyReadAfterClose
 	}
 	return r.body.Read(p)
 }

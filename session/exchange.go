@@ -141,8 +141,9 @@ func (d *Debugger) passive() bool {
 // admit reads the request and gives its round a place in the transcript.
 func (x *exchange) admit() {
 	d, round := x.d, x.round
-	like := d.transcript.Likely()
-	d.unlocked(func() { round.Request = wire.ReadRequest(round.API, x.body.plain, like...) })
+	if round.Request == nil {
+		round.Request = d.readRequest(round.API, x.body)
+	}
 	if x.turn != nil {
 		x.turn.admit(x)
 	}

@@ -51,18 +51,32 @@ func (d *Debugger) RoundTrip(req *http.Request) (*http.Response, error) {
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	var request *wire.Request // read now only where it may have to be refused
+	if wire.MayBeDeep(body.plain) {
+		if request = d.readRequest(api, body); errors.Is(request.Err, wire.ErrDeepRequest) {
+			d.emit(Event{Kind: Warning, Text: "refused a request: " + request.Err.Error()})
+			return refusal(api, http.StatusBadRequest, request.Err).response(req), nil
+		}
+	}
 	if d.ctx.Err() != nil {
 		return nil, ErrClosed
 	}
 	x := d.join(req, body)
 	if x == nil {
 		x = d.newExchange(api, req, body)
-		x.lent = lent
+		x.lent, x.round.Request = lent, request
 		x.launch()
 	}
 	out := x.out
 	x.retire()
 	return x.respond(req, out)
+}
+
+// readRequest gives up the lock to read a body beside those that it may repeat.
+func (d *Debugger) readRequest(api wire.API, body payload) (request *wire.Request) {
+	like := d.transcript.Likely()
+	d.unlocked(func() { request = wire.ReadRequest(api, body.plain, like...) })
+	return request
 }
 
 // join returns the exchange that an app gave up on and now asks for again.

@@ -305,3 +305,35 @@ func TestAPanicBecomesAnEvent(t *testing.T) {
 	rig.Equal(t, d.Close(), nil)
 	rig.Contains(t, fmt.Sprint(d.Events()), "panic: oops")
 }
+
+func TestARequestThatNestsTooDeeplyIsRefused(t *testing.T) {
+	nested := func(depth int) []byte {
+		return []byte(`{"model":"m","messages":[{"role":"user","content":"hi"}],"x":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}")
+	}
+	for _, o := range []session.Options{headless, faulty("truncated")} {
+		r := rig.New(t, rig.Chat, o)
+		for depth, want := range map[int]int{wire.MaxDepth: http.StatusOK, wire.MaxDepth + 1: http.StatusBadRequest} {
+			resp := rig.Must(r.Post(t.Context(), nested(depth)))
+			resp.Body.Close()
+			rig.Equal(t, resp.StatusCode, want)
+		}
+		rig.Equal(t, len(r.Provider.Asked()), 1)
+		rig.Equal(t, r.Told(session.Warning, "levels deep"), true)
+	}
+}
+
+func TestALargeBodyIsNotReadAfterItsRound(t *testing.T) {
+	var unread []io.Reader
+	d := session.New(session.Options{Upstream: upstream(func(req *http.Request) (*http.Response, error) {
+		unread = append(unread, req.Body)
+		return &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody}, nil
+	})})
+	defer d.Close()
+	for _, letter := range []string{"a", "b"} {
+		body := strings.NewReader(`{"model":"` + strings.Repeat(letter, 100_000) + `"}`)
+		rig.Must((&http.Client{Transport: d}).Post("http://127.0.0.1"+wire.Chat.Path(), "", body)).Body.Close()
+	}
+	if late, err := io.ReadAll(unread[0]); err == nil || len(late) > 0 {
+		t.Errorf("the first request's body gave %.20q and %v", late, err)
+	}
+}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,14 @@ const (
 	// itemCost is what Cost counts for a piece or a declaration, beside its text.
 	itemCost = 64
 )
+
+// ErrDeepRequest is the Err of a request that is past MaxDepth.
+var ErrDeepRequest = fmt.Errorf("the body nests more than %d levels deep", MaxDepth)
+
+// MayBeDeep reports whether body has enough brackets to be past MaxDepth. It is far quicker than reading it.
+func MayBeDeep(body []byte) bool {
+	return bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("[")) > MaxDepth
+}
 
 // ReadRequest reads a request's body, which it does not keep. It never returns
 // nil: see Request.Err.
@@ -48,7 +57,7 @@ func whyNoRequest(text string) error {
 	case len(text) > MaxBody:
 		return fmt.Errorf("the body is larger than %d MiB", MaxBody>>20)
 	case depth > MaxDepth:
-		return fmt.Errorf("the body nests more than %d levels deep", MaxDepth)
+		return ErrDeepRequest
 	case start == len(text):
 		return errors.New("the body is empty")
 	}
