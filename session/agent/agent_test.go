@@ -33,7 +33,7 @@ func load(t *testing.T, text string, o Overrides) *Agent {
 
 func start(t *testing.T, a *Agent, secrets ...string) []tools.Binding {
 	t.Helper()
-	set, err := a.Start(t.Context(), secrets...)
+	set, err := a.Start(t.Context(), nil, secrets...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -200,4 +200,15 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("the request is %s", r.Bytes())
 		}
 	})
+}
+
+func TestPythonsNumbersAndNone(t *testing.T) {
+	r := firstRequest(t, `{model: m, prompt: 1_000, params: {"max_tokens": 1_000, "stop": ["None", None], "user": 12_34}}`, Overrides{})
+	if got := r.Member("max_tokens") + r.Member("stop") + r.Member("user") + r.Message(0).Text; got != `1000["None",null]"12_34"1_000` {
+		t.Error(got)
+	}
+	_, err := Load(write(t, "agent.yaml", "model: m\nparams: {stop: None}"), Overrides{})
+	if err == nil || !strings.Contains(err.Error(), "agent.yaml:2:16: None is null to Python") {
+		t.Error(err)
+	}
 }

@@ -59,9 +59,13 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
+	tooLarge := fmt.Errorf("the file is over the limit of %d MiB", wire.MaxBody>>20)
+	if info, err := f.Stat(); err == nil && info.Size() > wire.MaxBody {
+		return "", tooLarge
+	}
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), wire.MaxBody+1))
 	if len(data) > wire.MaxBody {
-		return "", fmt.Errorf("the file is over the limit of %d MiB", wire.MaxBody>>20)
+		return "", tooLarge
 	}
 	return string(data), err
 }

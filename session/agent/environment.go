@@ -69,12 +69,8 @@ var otherKeyVars = []string{"AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN", "OP
 // under their own names or any other.
 func (a *Agent) toolEnvironment(secrets []string) []string {
 	names := slices.Concat(otherKeyVars, a.keyVars, []string{a.APIKeyEnv, openAI.keyVar, anthropic.keyVar})
-	for name, value := range a.Headers {
-		for _, ref := range reference.FindAllStringSubmatch(value, -1) {
-			if credentialHeader.MatchString(name) {
-				names = append(names, ref[1])
-			}
-		}
+	for _, value := range a.Headers {
+		names = append(names, variablesIn(value)...)
 	}
 	secrets = slices.Clone(secrets)
 	for _, name := range names {

@@ -3,13 +3,16 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"toolstep/tools"
 	"toolstep/tools/mcp"
+	"toolstep/transcripts"
 	"toolstep/transcripts/wire"
 )
 
@@ -22,7 +25,9 @@ type Toolset struct {
 
 // Start binds the agent's tools and starts its MCP servers, which run until
 // Close or the end of ctx. No child inherits the model's keys or any of secrets.
-func (a *Agent) Start(ctx context.Context, secrets ...string) (*Toolset, error) {
+// mask learns the tools' own credentials, and hides them in the error.
+func (a *Agent) Start(ctx context.Context, mask *transcripts.Mask, secrets ...string) (*Toolset, error) {
+	a.learnSecrets(mask)
 	env := a.toolEnvironment(secrets)
 	set := &Toolset{}
 	var names []string
@@ -37,9 +42,9 @@ func (a *Agent) Start(ctx context.Context, secrets ...string) (*Toolset, error) 
 		}
 		set.Bindings = append(set.Bindings, tools.Binding{Tool: t.Tool, Runner: runner, Confirm: t.confirm})
 	}
-	if err := set.connect(ctx, a.servers, env); err != nil {
+	if err := set.connect(ctx, a.servers, env, mask); err != nil {
 		_ = set.Close()
-		return nil, err
+		return nil, errors.New(mask.Hide(err.Error()))
 	}
 	set.Bindings = append(set.Bindings, mcp.Bind(set.servers, names)...)
 	return set, nil
@@ -76,16 +81,19 @@ func (r runner) start(env []string) (tools.Runner, error) {
 }
 
 // connect starts servers side by side, and returns the first one's error.
-func (s *Toolset) connect(ctx context.Context, servers []server, env []string) error {
+func (s *Toolset) connect(ctx context.Context, servers []server, env []string, mask *transcripts.Mask) error {
 	s.servers = make([]*mcp.Server, len(servers))
 	errs := make([]error, len(servers))
 	var wg sync.WaitGroup
 	for i, server := range servers {
+		server.Shown = strings.Join(mask.Command(server.words()), " ")
 		wg.Go(func() { s.servers[i], errs[i] = server.connect(ctx, env) })
 	}
 	wg.Wait()
 	return cmp.Or(errs...)
 }
+
+func (s server) words() []string { return append([]string{s.Command}, s.Args...) }
 
 func (s server) connect(ctx context.Context, env []string) (*mcp.Server, error) {
 	var urlErr, headerErr, envErr error

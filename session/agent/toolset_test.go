@@ -45,7 +45,7 @@ func TestChildrenDoNotInheritKeys(t *testing.T) {
 	}
 
 	a := load(t, file+"mcp: [env | grep -e hush -e kept > seen]", o)
-	if _, err := a.Start(t.Context(), "hush-given"); err == nil || !strings.Contains(err.Error(), "did not start") {
+	if _, err := a.Start(t.Context(), nil, "hush-given"); err == nil || !strings.Contains(err.Error(), "did not start") {
 		t.Errorf("got %v", err)
 	}
 	seen, err := os.ReadFile(filepath.Join(a.Dir, "seen"))

@@ -44,7 +44,7 @@ func (d *document) fromYAML(text string) {
 	}
 	c := converter{document: d}
 	d.sources = map[int]source{}
-	c.value(root, "", 0)
+	c.value(root, &yaml.Node{}, 0)
 	d.json = string(c.out)
 }
 
@@ -77,7 +77,7 @@ func (c *converter) enter(n *yaml.Node, depth int) *yaml.Node {
 }
 
 // value writes n, which is the value of key or an item of it.
-func (c *converter) value(n *yaml.Node, key string, depth int) {
+func (c *converter) value(n, key *yaml.Node, depth int) {
 	if n = c.enter(n, depth); n == nil {
 		return
 	}
@@ -90,7 +90,7 @@ func (c *converter) value(n *yaml.Node, key string, depth int) {
 			c.sources[len(c.out)] = sourceOf(m.key)
 			c.quote(m.key.Value)
 			c.out = append(c.out, ':')
-			c.value(m.value, m.key.Value, depth+1)
+			c.value(m.value, m.key, depth+1)
 		}
 		c.out = append(c.out, '}')
 	case yaml.SequenceNode:
@@ -105,13 +105,18 @@ func (c *converter) value(n *yaml.Node, key string, depth int) {
 	}
 }
 
-func (c *converter) scalar(n *yaml.Node, key string) {
+func (c *converter) scalar(n, key *yaml.Node) {
 	switch text := literal(n.Value); {
 	case isPlain(n) && numberSign.MatchString(n.LineComment):
 		c.failAt(sourceOf(n), "YAML takes %q for a comment: put the whole text in quotes, or a space after the #", n.LineComment)
+	case isPlain(n) && n.Value == "None":
+		if isPlain(key) { // pasted Python has quotes around its keys
+			c.failAt(sourceOf(n), `None is null to Python and text to YAML: write null, or "None" in quotes`)
+		}
+		c.out = append(c.out, "null"...)
 	case !isPlain(n) || text == "":
 		c.quote(n.Value)
-	case key == "type" && n.Value == "null": // in a schema, as in `type: [string, null]`
+	case key.Value == "type" && n.Value == "null": // in a schema, as in `type: [string, null]`
 		c.quote(n.Value)
 	default:
 		c.out = append(c.out, text...)
@@ -132,6 +137,7 @@ var (
 	numberSign = regexp.MustCompile(`^#\d`) // as in "order #481516"
 	number     = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
 	fraction   = regexp.MustCompile(`^-?\.\d+$`)
+	grouped    = regexp.MustCompile(`^-?[1-9]\d{0,2}(_\d{3})+(\.\d+)?$`)
 )
 
 // literal returns the JSON for an unquoted scalar, or "" if it is text.
@@ -144,6 +150,9 @@ func literal(text string) string {
 	}
 	if fraction.MatchString(text) {
 		return strings.Replace(text, ".", "0.", 1)
+	}
+	if grouped.MatchString(text) {
+		return strings.ReplaceAll(text, "_", "")
 	}
 	return number.FindString(text)
 }

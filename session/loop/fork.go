@@ -56,6 +56,15 @@ func NewFork(d *session.Debugger, n int, at Point) (*Fork, error) {
 // Request is the request that the branch starts with.
 func (f *Fork) Request() *wire.Request { return f.request }
 
+// SetStream has the branch ask for streamed replies, or for plain ones.
+func (f *Fork) SetStream(stream bool) error {
+	request, err := f.request.WithStream(stream)
+	if err == nil {
+		f.request = request
+	}
+	return err
+}
+
 // Fork runs a branch as Run does a conversation, asking for model unless that is "".
 func (l *Loop) Fork(ctx context.Context, fork *Fork, model string) error {
 	request := fork.request

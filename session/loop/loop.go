@@ -58,8 +58,11 @@ func (l *Loop) run(ctx context.Context, request *wire.Request, turn *session.Tur
 		if err != nil {
 			return "", err
 		}
+		if err := l.checkEnding(&round); err != nil {
+			return "", err
+		}
 		var followUp string
-		if len(round.Reply.Calls) == 0 {
+		if len(round.Reply.Calls) == 0 && !round.Reply.Paused() {
 			if !l.Debugger.Attended() {
 				return round.Reply.Text, nil
 			}
@@ -81,6 +84,28 @@ func (l *Loop) run(ctx context.Context, request *wire.Request, turn *session.Tur
 			}
 		}
 	}
+}
+
+// checkEnding fails a round in which the model has not finished. A person, who
+// can still mend it, is only told.
+func (l *Loop) checkEnding(round *transcripts.Round) error {
+	reply := round.Reply
+	text := reply.Unfinished()
+	switch {
+	case text != "" && !l.Debugger.Attended():
+		return &Failure{round.N, text}
+	case text != "":
+	case len(reply.Calls) > 0 || reply.Paused() || l.Debugger.Attended():
+		return nil
+	case reply.Finish == wire.FinishLength:
+		text = "the token limit cut the final text short"
+	case reply.Text == "":
+		text = "the model ended its turn with no text"
+	default:
+		return nil
+	}
+	l.Debugger.Tell(session.Event{Kind: session.Warning, Round: round.N, Text: text})
+	return nil
 }
 
 // ask sends a request until it gets a reply to go on from, and returns the attempt that did.

@@ -51,7 +51,7 @@ func (l *httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 		resp.Body = readCloser{io.MultiReader(bytes.NewReader(words), resp.Body), resp.Body}
 		refusal = tools.WithWords(errors.New("HTTP "+resp.Status), strings.Join(strings.Fields(string(words)), " "))
 	default:
-		resp.Body = l.heard.on(resp.Body)
+		resp.Body = l.heard.on(spellOutBody(resp))
 	}
 	l.refusal.Store(&refusal)
 	return resp, err

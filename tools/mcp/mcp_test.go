@@ -59,6 +59,9 @@ func newServer() *sdk.Server {
 			&sdk.ResourceLink{Name: "log", URI: "demo://log"},
 			&sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "demo://a", Text: "inside"}})}
 	})
+	add("count", func(context.Context, string) *sdk.CallToolResult {
+		return &sdk.CallToolResult{StructuredContent: json.RawMessage(`{"z":9007199254740993,"a":1.0}`)}
+	})
 	add("stall", func(ctx context.Context, _ string) *sdk.CallToolResult {
 		<-ctx.Done()
 		return &sdk.CallToolResult{}
@@ -118,7 +121,7 @@ func TestTools(t *testing.T) {
 	for name, config := range map[string]Config{"stdio": stdio("serve"), "events": overHTTP(t, false), "plain": overHTTP(t, true)} {
 		t.Run(name, func(t *testing.T) {
 			bindings := Bind([]*Server{connect(t, config)}, nil)
-			if len(bindings) != 8 || find(t, bindings, "echo").Schema != echoSchema {
+			if len(bindings) != 9 || find(t, bindings, "echo").Schema != echoSchema {
 				t.Errorf("got %d tools, and the schema %s", len(bindings), find(t, bindings, "echo").Schema)
 			}
 			for _, c := range []struct{ tool, arguments, want string }{
@@ -182,6 +185,15 @@ func TestDeathIsInTheServersWords(t *testing.T) {
 		got := outcome(t.Context(), find(t, bindings, name), "{}")
 		if !strings.Contains(got, "it exited (exit status 4)") || !strings.Contains(got, "out of memory") {
 			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestStructuredContentIsKeptAsWritten(t *testing.T) {
+	for _, config := range []Config{stdio("serve"), overHTTP(t, false), overHTTP(t, true)} {
+		tool := find(t, Bind([]*Server{connect(t, config)}, nil), "count")
+		if got := outcome(t.Context(), tool, "{}"); got != `{"z":9007199254740993,"a":1.0}` {
+			t.Errorf("%s: got %s", config.label(), got)
 		}
 	}
 }

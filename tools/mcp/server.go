@@ -29,6 +29,7 @@ type Config struct {
 	Header  http.Header
 	Command string   // a line for the shell or, with Args, a program
 	Args    []string // optional
+	Shown   string   // the command as messages may show it, without credentials; optional
 	Dir     string
 	Env     []string      // the whole environment; nil means this process's
 	Timeout time.Duration // of one call; zero means tools.DefaultTimeout
@@ -40,7 +41,7 @@ func (c Config) label() string {
 	if u, err := url.Parse(c.URL); err == nil && c.URL != "" {
 		return cmp.Or(c.Name, u.Host)
 	}
-	return cmp.Or(c.Name, strings.Join(append([]string{c.Command}, c.Args...), " "))
+	return cmp.Or(c.Name, c.Shown, c.Command)
 }
 
 // A link carries messages to one server.

@@ -85,7 +85,7 @@ func (l *stdioLink) sort(output io.Reader, forward io.Writer) error {
 	for lines.Scan() {
 		line, to := append(bytes.Clone(lines.Bytes()), '\n'), io.Writer(&l.words)
 		if gjson.GetBytes(line, "jsonrpc").Exists() && bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) {
-			to = forward
+			line, to = append(spellOut(bytes.TrimSpace(line)), '\n'), forward
 		}
 		_, _ = to.Write(line) // after the session has closed, nobody listens
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
 )
 
 // A format is one kind of file that holds rounds.
@@ -49,7 +50,7 @@ func Open(name string, stdin io.Reader) (*transcripts.Transcript, error) {
 	var err error
 	if name == "-" {
 		name = "standard input"
-		t, err = read(stdin)
+		t, err = read(stdin, 0)
 	} else {
 		t, err = readFile(name)
 	}
@@ -71,10 +72,15 @@ func readFile(path string) (*transcripts.Transcript, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return read(file)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return read(file, info.Size())
 }
 
-func read(r io.Reader) (*transcripts.Transcript, error) {
+// read reads a file of the stated size, which is 0 when unknown.
+func read(r io.Reader, size int64) (*transcripts.Transcript, error) {
 	const enoughToTell = 4096
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)
 	start, err := text.Peek(enoughToTell)
@@ -87,9 +93,13 @@ func read(r io.Reader) (*transcripts.Transcript, error) {
 	if found := describeBinary(start); found != "" {
 		return nil, unaccepted(found)
 	}
-	s, err := readSource(text)
+	s, err := readSource(text, size)
 	if err != nil {
 		return nil, err
+	}
+	// Only a recording can be larger than a body, and each further test would scan it all.
+	if first := s.first(); len(first.Raw) > wire.MaxBody && first.IsObject() && !first.namesRecording() {
+		return nil, errLargeBody
 	}
 	for _, f := range formats {
 		if f.is(s) {

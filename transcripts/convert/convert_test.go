@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -264,4 +265,35 @@ func FuzzOpen(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOtherAPIsAreRefusedByName(t *testing.T) {
+	const toolUse = `{"role":"assistant","content":[{"text":"Well"},{"toolUse":{"toolUseId":"1","name":"f","input":{}}}]}`
+	for file, want := range map[string]string{
+		`{"messages":` + list(user, toolUse) + `}`: "Bedrock",
+		list(user, toolUse):                        "Bedrock",
+		`{"modelId":"m","messages":[{"role":"user","content":[{"text":"Go"}]}]}`:              "Bedrock",
+		`{"contents":[{"role":"user","parts":[{"text":"Go"}]}]}`:                              "Gemini",
+		`{"model":"m","messages":[{"role":"model","parts":[{"functionCall":{"name":"f"}}]}]}`: "Gemini",
+		list(user, `{"role":"assistant","content":[{"type":"tool-call","toolCallId":"1"}]}`):  "Vercel",
+	} {
+		if _, err := open(file); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error = %v, want %s", file, err, want)
+		}
+	}
+}
+
+func TestAFileIsRefusedFromItsSize(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "large.json")
+	start := []byte(strings.Repeat(" ", 1<<13))
+	if err := errors.Join(os.WriteFile(path, start, 0o600), os.Truncate(path, 129<<20)); err != nil {
+		t.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := convert.Open(path, nil)
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "larger than 128 MiB") || used > 1<<20 {
+		t.Errorf("error = %v, after allocating %d bytes", err, used)
+	}
 }

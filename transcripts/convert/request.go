@@ -1,6 +1,8 @@
 package convert
 
 import (
+	"errors"
+
 	"toolstep/transcripts"
 	"toolstep/transcripts/wire"
 )
@@ -31,6 +33,9 @@ func (im *importer) addHistory(api wire.API, body string) error {
 	whole := im.request(api, body)
 	if whole.Err != nil {
 		return whole.Err
+	}
+	if name := foreignAPI(whole); name != "" {
+		return errors.New("found " + unread(name))
 	}
 	var parent *transcripts.Round
 	add := func(request *wire.Request, reply *wire.Reply) {

@@ -36,17 +36,26 @@ type value struct {
 // compact returns the value as it would be had nobody pretty-printed it.
 func (v value) compact() string { return v.Get("@ugly").Raw }
 
-func readSource(r io.Reader) (*source, error) {
+var errLargeFile = fmt.Errorf("it is larger than %d MiB, the limit for anything but a transcript", maxFile>>20)
+
+// readSource reads a file of the stated size, which is 0 when unknown.
+func readSource(r io.Reader, size int64) (*source, error) {
+	if size > maxFile {
+		return nil, errLargeFile
+	}
 	// Pieces, unlike one growing buffer, cost no more than the limit before it is found.
+	// A file whose size is known is one piece.
 	var pieces []string
-	buffer := make([]byte, 256<<10)
-	for size := 0; ; {
-		n, err := io.ReadFull(r, buffer)
-		if size += n; size > maxFile {
-			return nil, fmt.Errorf("it is larger than %d MiB, the limit for anything but a transcript", maxFile>>20)
+	for read := int64(0); ; {
+		var piece strings.Builder
+		want := max(size+1-read, 1<<20)
+		piece.Grow(int(want))
+		n, err := io.CopyN(&piece, r, want)
+		if read += n; read > maxFile {
+			return nil, errLargeFile
 		}
-		pieces = append(pieces, string(buffer[:n]))
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		pieces = append(pieces, piece.String())
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
@@ -175,6 +184,10 @@ func (s *source) describe() string {
 func (v value) describe() string {
 	const mostKeys = 5
 	switch {
+	case firstOf(v.Result, "contents.0.parts", "candidates.0.content", `#(role=="model").parts`).Exists():
+		return unread("Gemini's own API")
+	case v.Get("toolstep").Exists():
+		return "a transcript whose keys have been reordered, which loses its bodies' bytes"
 	case v.IsArray() && !v.Get("0").Exists():
 		return "an empty JSON list"
 	case v.IsArray():
@@ -206,4 +219,11 @@ func describeBinary(start []byte) string {
 	default:
 		return ""
 	}
+}
+
+// namesRecording reports whether an object has the key of a HAR file or a cassette.
+func (v value) namesRecording() bool {
+	return slices.ContainsFunc(append([]string{"log"}, interactionKeys...), func(key string) bool {
+		return strings.Contains(v.Raw, key+`"`) && v.Get(key).Exists()
+	})
 }

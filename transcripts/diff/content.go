@@ -14,7 +14,12 @@ import (
 type call struct {
 	wire.Call
 	index   int
-	results []string
+	results []result
+}
+
+type result struct {
+	text    string
+	isError bool
 }
 
 func (c *call) whole() string { return c.Name + "\x00" + c.Canonical() }
@@ -38,14 +43,13 @@ func (s side) calls(r *transcripts.Round) []*call {
 	calls := callsOf(r.Reply)
 	for _, answer := range s.answers(r) {
 		if answer.Call >= 0 {
-			calls[answer.Call].results = append(calls[answer.Call].results, resultText(answer.Result))
+			calls[answer.Call].results = append(calls[answer.Call].results, result{resultText(answer.Result), answer.IsError})
 		}
 	}
 	return calls
 }
 
-// resultText writes a result so that even an empty one differs from none. The
-// error flag is left out, since only one API can carry it.
+// resultText writes a result so that even an empty one differs from none.
 func resultText(result wire.Result) string {
 	return cmp.Or(withoutID(result.Content, result.ID)+mediaIn(result.Items), "(empty)")
 }

@@ -110,6 +110,8 @@ func (c *comparison) requests(a, b *transcripts.Round) {
 	if !slices.Equal(a.Request.Tools, b.Request.Tools) {
 		c.tools(a.Request.Tools, b.Request.Tools)
 	}
+	compareText("tool_choice", a.Request.ToolChoice(), b.Request.ToolChoice(), c.in("tools"))
+	compareText("parallel_tool_calls", fmt.Sprint(a.Request.ParallelCalls()), fmt.Sprint(b.Request.ParallelCalls()), c.in("tools"))
 }
 
 func (c *comparison) tools(a, b []tools.Tool) {
@@ -155,7 +157,12 @@ func sameTool(p pair[*call]) bool { return p.a != nil && p.b != nil && p.a.Name 
 
 func (c *comparison) results(a, b *call) {
 	for i := range max(len(a.results), len(b.results)) {
-		compareText(a.Name, at(a.results, i), at(b.results, i), c.in("result"))
+		x, y := at(a.results, i), at(b.results, i)
+		compareText(a.Name, x.text, y.text, c.in("result"))
+		// Only one API carries the flag, so across APIs its absence says nothing.
+		if x.text != "" && y.text != "" && c.at.a.API == wire.Anthropic && c.at.b.API == wire.Anthropic {
+			compareText(a.Name+".is_error", fmt.Sprint(x.isError), fmt.Sprint(y.isError), c.in("result"))
+		}
 	}
 }
 

@@ -147,3 +147,26 @@ func TestImagesOfOneSizeDiffer(t *testing.T) {
 		t.Errorf("got %v", differences)
 	}
 }
+
+func TestErrorFlagAndToolChoice(t *testing.T) {
+	run := func(api wire.API, choice string, isError bool) *transcripts.Transcript {
+		talk := begin(&transcripts.Transcript{}, api, wire.Start{Model: "m", Prompt: "Go"})
+		talk.request = must(talk.request.WithMember("tool_choice", choice))
+		reply := must(wire.NewReply(api, wire.Draft{Calls: []wire.Call{{Name: "f", Arguments: "{}"}}}))
+		talk.gets(reply)
+		talk.request = must(must(talk.request.Append(must(reply.Turn())...)).AddResult(reply.Calls[0], "r", isError))
+		talk.says("Done")
+		return talk.run
+	}
+	for want, runs := range map[string][2]*transcripts.Transcript{
+		"[{1 1 result f.is_error false true}]":         {run(wire.Anthropic, "null", false), run(wire.Anthropic, `{"type":"auto"}`, true)},
+		"[{1 1 tools tool_choice auto none}]":          {run(wire.Chat, "null", false), run(wire.Chat, `"none"`, false)},
+		"[{1 1 tools tool_choice required f}]":         {run(wire.Anthropic, `{"type":"any"}`, false), run(wire.Responses, `{"type":"function","name":"f"}`, false)},
+		"[{1 1 tools parallel_tool_calls true false}]": {run(wire.Chat, "null", false), run(wire.Anthropic, `{"type":"auto","disable_parallel_tool_use":true}`, false)},
+		"[]": {run(wire.Chat, `{"type":"function","function":{"name":"f"}}`, true), run(wire.Anthropic, `{"type":"tool","name":"f"}`, true)},
+	} {
+		if got := fmt.Sprint(Transcripts(runs[0], runs[1])); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

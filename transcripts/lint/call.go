@@ -106,6 +106,7 @@ var callMarks = []string{
 var (
 	nameInText      = regexp.MustCompile(`["'](?:name|tool|tool_name|function|action|recipient_name)["']\s*:\s*["'](?:functions\.)?([^"'\s]+)["']`)
 	argumentsInText = regexp.MustCompile(`["'](?:arguments|parameters|args|input|tool_input|action_input)["']\s*:`)
+	reActCall       = regexp.MustCompile("(?im)^\\W*Action\\W*:[\\s*`\"']*([\\w.-]+)\\W*\\n\\W*Action[ _]Input\\W*:")
 	textIsCall      = regexp.MustCompile("(?s)^\\s*(?:```\\w*\\s*)?\\[?(?:functions\\.)?([\\w.-]+)\\(.*\\)\\]?\\s*(?:```\\s*)?$")
 )
 
@@ -123,6 +124,9 @@ func callInText(text string, declared []tools.Tool) string {
 		names := func(match []string) bool { return match != nil && match[1] == tool.Name }
 		if slices.ContainsFunc(nameInText.FindAllStringSubmatch(text, -1), names) && argumentsInText.MatchString(text) {
 			return "JSON that names " + tool.Name
+		}
+		if slices.ContainsFunc(reActCall.FindAllStringSubmatch(text, -1), names) {
+			return "a ReAct action that names " + tool.Name
 		}
 		if names(textIsCall.FindStringSubmatch(text)) {
 			return "code that calls " + tool.Name

@@ -117,6 +117,9 @@ func TestReplies(t *testing.T) {
 		{turnOf(chatCall("a", "get_weather", `{"city":1}`)), "1 error arguments-schema", "tool_calls[0].function.arguments.city"},
 		{saying(`{"name": "get_weather", "parameters": {}}`), "1 warning call-in-text", "JSON that names get_weather"},
 		{saying(`[get_weather(city="Oslo")]`), "1 warning call-in-text", "code that calls get_weather"},
+		{saying("Thought: I must look.\nAction: get_weather\nAction Input: {}"), "1 warning call-in-text", "ReAct action that names get_weather"},
+		{saying("**Action:** `get_weather`\r\n**Action Input:** Oslo"), "1 warning call-in-text", "ReAct action"},
+		{saying("Action: get_weather would tell."), "1 note no-call", "used none"},
 		{saying("I could use get_weather(city) for that."), "1 note no-call", "used none"},
 	} {
 		var run transcripts.Transcript

@@ -13,8 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolstep/session"
+	"toolstep/session/agent"
 	"toolstep/session/app"
 	"toolstep/session/proxy"
+	"toolstep/transcripts"
 	"toolstep/ui/tui"
 )
 
@@ -54,7 +56,7 @@ its code. With no command, wait for an app that you start in another terminal.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			own, command := splitCommand(cmd, args)
 			if len(own) > 0 {
-				return fmt.Errorf("the command goes after --, as in: toolstep attach -- %s", strings.Join(args, " "))
+				return fmt.Errorf("the command goes after --, as in: toolstep attach -- %s", strings.Join(agent.NewMask().Command(args), " "))
 			}
 			options, err := live.options(cmd, commandTitle(command))
 			if err != nil {
@@ -86,11 +88,12 @@ func commandTitle(command []string) string {
 	return strings.Join(words, " ")
 }
 
-// findProgram says why a command, if there is one, cannot be run.
-func findProgram(command []string) error {
+// findProgram says why a command, if there is one, cannot be run. mask learns its credentials.
+func findProgram(command []string, mask *transcripts.Mask) error {
 	if len(command) == 0 {
 		return nil
 	}
+	shown := mask.Command(command)[0]
 	_, err := exec.LookPath(command[0])
 	switch {
 	case err == nil:
@@ -98,12 +101,12 @@ func findProgram(command []string) error {
 	case strings.Contains(command[0], "="):
 		return errors.New("a variable goes before toolstep, as in: NAME=value toolstep attach -- COMMAND")
 	case strings.Contains(command[0], " "):
-		return fmt.Errorf("there is no program named %q; write the command with no quotes around it", command[0])
+		return fmt.Errorf("there is no program named %q; write the command with no quotes around it", shown)
 	}
 	for errors.Unwrap(err) != nil { // each layer repeats the name
 		err = errors.Unwrap(err)
 	}
-	return fmt.Errorf("cannot run %s: %w", command[0], err)
+	return fmt.Errorf("cannot run %s: %w", shown, err)
 }
 
 // An attachment is a debugger with an app, or any number of them, as its client.
@@ -132,7 +135,7 @@ func (a *attachment) run(options session.Options, record func(*session.Debugger)
 		return 0, err
 	}
 	defer a.server.Close()
-	if err := findProgram(a.command); err != nil {
+	if err := findProgram(a.command, a.d.Mask()); err != nil {
 		return 0, err
 	}
 	if err := record(a.d); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolstep/session"
+	"toolstep/session/agent"
 	"toolstep/session/faults"
 	"toolstep/session/loop"
 	"toolstep/transcripts"
@@ -47,7 +48,7 @@ func (f *liveFlags) declare(cmd *cobra.Command) {
 // options turns the flags into a debugger's options, before anything has been started.
 func (f *liveFlags) options(cmd *cobra.Command, title string) (o session.Options, err error) {
 	o = session.Options{
-		Transcript: &transcripts.Transcript{Title: title, Command: cmd.Name()}, Mask: &transcripts.Mask{},
+		Transcript: &transcripts.Transcript{Title: title, Command: cmd.Name()}, Mask: agent.NewMask(),
 		Attended: !f.headless, Stepping: !f.resume && len(f.breaks) == 0,
 	}
 	if err := f.checkOut(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolstep/session"
+	"toolstep/session/agent"
 	"toolstep/ui/tui"
 )
 
@@ -25,6 +26,7 @@ names is run or contacted. The flags name the endpoint and the tools for forks a
 	}
 	flags.declareAgent(cmd, "for its endpoint and its tools")
 	flags.declare(cmd)
+	flags.declareStream(cmd)
 	flags.declareLoop(cmd)
 	return cmd
 }
@@ -43,7 +45,7 @@ func browse(cmd *cobra.Command, name string, flags endpointFlags) error {
 	if t.Command = "fork"; t.Title == "" {
 		t.Title = filepath.Base(name)
 	}
-	d := session.New(session.Options{Transcript: t, Attended: true, Stepping: true, RecordChanges: true})
+	d := session.New(session.Options{Transcript: t, Mask: agent.NewMask(), Attended: true, Stepping: true, RecordChanges: true})
 	if len(t.Warnings) > 0 {
 		d.Tell(session.Event{Kind: session.Warning, Text: strings.Join(t.Warnings, "; ")})
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,10 +17,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"toolstep/session"
+	"toolstep/session/agent"
 	"toolstep/session/faults"
 	"toolstep/session/probe"
 	"toolstep/tools"
-	"toolstep/transcripts"
 	"toolstep/ui/report"
 )
 
@@ -85,9 +84,7 @@ Verdicts: recovered, crashed, hung, dropped, bad-history. Exit 1 unless all reco
 
 // options finds every mistake that it can before anything is asked or started.
 func (f *probeFlags) options(cmd *cobra.Command, files, command []string) (o probe.Options, err error) {
-	o = probe.Options{Command: command, Title: commandTitle(command), Tools: f.tools, Timeout: f.timeout, Jobs: f.jobs, Mask: &transcripts.Mask{}}
-	o.Mask.Add(os.Getenv("OPENAI_API_KEY"))
-	o.Mask.Add(os.Getenv("ANTHROPIC_API_KEY"))
+	o = probe.Options{Command: command, Title: commandTitle(command), Tools: f.tools, Timeout: f.timeout, Jobs: f.jobs, Mask: agent.NewMask()}
 	switch {
 	case f.jobs < 1:
 		return o, errors.New("-j must be 1 or more")
@@ -114,8 +111,7 @@ func (f *probeFlags) options(cmd *cobra.Command, files, command []string) (o pro
 			return o, err
 		}
 	}
-	_, err = exec.LookPath(command[0])
-	return o, err
+	return o, findProgram(command, o.Mask)
 }
 
 func (f *probeFlags) run(cmd *cobra.Command, o probe.Options) error {
@@ -149,11 +145,7 @@ func (f *probeFlags) run(cmd *cobra.Command, o probe.Options) error {
 	if err != nil {
 		return err
 	}
-	probed := report.Probed{Report: found}
-	for _, word := range o.Command {
-		probed.Command = append(probed.Command, o.Mask.Hide(word))
-	}
-	return f.print(cmd.OutOrStdout(), probed)
+	return f.print(cmd.OutOrStdout(), report.Probed{Report: found, Command: o.Mask.Command(o.Command)})
 }
 
 // asker returns a function that puts a question to the user, and fails unless the answer is yes.

@@ -103,7 +103,7 @@ func (f *replayFlags) byItself(cmd *cobra.Command, recording *transcripts.Transc
 			return err
 		}
 		endpoint, _ := connect(a, options.Mask) // only to keep its key from the tools: a replay needs none
-		toolset, err := a.Start(ctx, endpoint.Secrets...)
+		toolset, err := a.Start(ctx, options.Mask, endpoint.Secrets...)
 		if err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		}

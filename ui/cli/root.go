@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"toolstep/session/agent"
 )
 
 // The headings that help lists the commands under.
@@ -91,7 +93,7 @@ func takes(least, most int) cobra.PositionalArgs {
 		case len(args) < least:
 			return fmt.Errorf("an argument is missing; usage: %s", cmd.UseLine())
 		case len(args) > most:
-			return fmt.Errorf("unexpected argument %q; usage: %s", args[most], cmd.UseLine())
+			return fmt.Errorf("unexpected argument %q; usage: %s", agent.NewMask().Command(args)[most], cmd.UseLine())
 		}
 		return nil
 	}

@@ -67,7 +67,7 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	toolset, err := a.Start(ctx, endpoint.Secrets...)
+	toolset, err := a.Start(ctx, options.Mask, endpoint.Secrets...)
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}

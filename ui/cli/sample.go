@@ -54,8 +54,8 @@ func (f *sampleFlags) run(cmd *cobra.Command, name string) error {
 	if err != nil {
 		return err
 	}
-	var mask transcripts.Mask
-	endpoint, request, err := f.endpoint.aim(request, &mask)
+	mask := agent.NewMask()
+	endpoint, request, err := f.endpoint.aim(request, mask)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (f *sampleFlags) run(cmd *cobra.Command, name string) error {
 	defer stop()
 	complain(cmd.ErrOrStderr(), fmt.Sprintf("making %s to %s at %s, %d at a time",
 		report.Count(f.count, "request"), request.Model, mask.URL(endpoint.BaseURL), min(f.count, sample.AtOnce)))
-	tally := sample.Run(ctx, sender(endpoint, proxy.Transport(), &mask), request, f.count, func(sample.Tally) {})
+	tally := sample.Run(ctx, sender(endpoint, proxy.Transport(), mask), request, f.count, func(sample.Tally) {})
 	if f.json {
 		return report.JSON(cmd.OutOrStdout(), tally)
 	}

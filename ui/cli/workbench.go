@@ -62,6 +62,9 @@ func (w *workbench) Fork(fork *loop.Fork) (err error) {
 		l.Upstream, l.Source = proxy.Transport(), transcripts.Live
 		a, l.Endpoint, err = w.flags.resolve(api, w.d.Mask())
 	}
+	if err == nil && w.flags.Stream != nil {
+		err = fork.SetStream(*w.flags.Stream)
+	}
 	if err != nil {
 		return err
 	}
@@ -78,7 +81,7 @@ func runFork(ctx context.Context, l *loop.Loop, a *agent.Agent, fork *loop.Fork)
 	if a == nil {
 		return l.Fork(ctx, fork, "")
 	}
-	toolset, err := a.Start(ctx, l.Endpoint.Secrets...)
+	toolset, err := a.Start(ctx, l.Debugger.Mask(), l.Endpoint.Secrets...)
 	if err != nil {
 		return err
 	}

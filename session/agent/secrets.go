@@ -1,0 +1,77 @@
+package agent
+
+import (
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"toolstep/transcripts"
+)
+
+// NewMask returns a mask that knows the providers' keys in this process's
+// environment, which a tool or an app may print whether or not it sends them.
+func NewMask() *transcripts.Mask {
+	mask := &transcripts.Mask{}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasSuffix(name, "_API_KEY") || slices.Contains(otherKeyVars, name) {
+			mask.Add(value)
+		}
+	}
+	return mask
+}
+
+// variablesIn returns the name of each ${VAR} in text.
+func variablesIn(text string) []string {
+	var names []string
+	for _, ref := range reference.FindAllStringSubmatch(text, -1) {
+		names = append(names, ref[1])
+	}
+	return names
+}
+
+// learnHTTP has mask hide what is sent to a tool's address: what is named like a
+// credential, and whatever a variable puts in a header or after the host.
+func learnHTTP(mask *transcripts.Mask, address string, headers map[string]string) {
+	header, _ := expandHeaders(headers, os.Getenv, "") // an error stops the start
+	for _, value := range headers {
+		for _, name := range variablesIn(value) {
+			mask.Add(os.Getenv(name))
+		}
+	}
+	expanded, _ := expand(address, os.Getenv)
+	u, err := url.Parse(expanded)
+	mask.Learn(u, header)
+	for _, name := range variablesIn(address) {
+		if value := strings.TrimSpace(os.Getenv(name)); err != nil || strings.Contains(u.Path+"?"+u.RawQuery, value) {
+			mask.Add(value)
+		}
+	}
+}
+
+// learnProcess has mask hide the credentials in a command and in the variables that it is given.
+func learnProcess(mask *transcripts.Mask, command []string, env map[string]string) {
+	for i, word := range command {
+		command[i] = os.ExpandEnv(word)
+	}
+	mask.Command(command)
+	for name, value := range env {
+		expanded, _ := expand(value, os.Getenv) // an error stops the start
+		mask.LearnVariable(name, expanded)
+		for _, name := range variablesIn(value) {
+			mask.LearnVariable(name, os.Getenv(name))
+		}
+	}
+}
+
+// learnSecrets has mask hide the credentials of every tool and MCP server.
+func (a *Agent) learnSecrets(mask *transcripts.Mask) {
+	for _, t := range a.declared {
+		learnHTTP(mask, t.url, t.headers)
+		learnProcess(mask, []string{t.command}, t.env)
+	}
+	for _, s := range a.servers {
+		learnHTTP(mask, s.URL, s.headers)
+		learnProcess(mask, s.words(), s.env)
+	}
+}
