@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"toolstep/session/condition"
+	"toolstep/tools"
 	"toolstep/transcripts/lint"
 	"toolstep/transcripts/wire"
 )
@@ -21,6 +22,7 @@ type Breakpoint struct {
 	pattern   string // a glob for the name of a tool, or of a rule
 	condition *condition.Condition
 	round     int
+	checked   bool // against the tools of a request
 }
 
 type subject int
@@ -37,7 +39,7 @@ var BreakpointForms = [][2]string{
 	{`get_weather`, "a call to that tool"},
 	{`fs_*`, "a call to any tool that matches"},
 	{`get_weather if .city == "Oslo"`, "a jq condition on the arguments"},
-	{`result get_weather if .temp_c < 0`, "the same on a result; the tool is optional"},
+	{`result get_weather if .temp_c < 0`, "on a result; the tool is optional"},
 	{`finding`, "any finding, or name a rule after it"},
 	{`round 3`, "that round"},
 }
@@ -51,7 +53,7 @@ func ParseBreakpoint(spec string) (*Breakpoint, error) {
 		if b.on == onFinding || b.on == onRound {
 			err = errors.New("only a call or a result takes a condition")
 		} else if b.condition, err = condition.Parse(expression); err != nil {
-			err = fmt.Errorf("the condition is not jq: %w", err)
+			err = fmt.Errorf("its jq condition: %w", err)
 		}
 	}
 	if err != nil {
@@ -174,9 +176,31 @@ func (b *Breakpoint) finding(x *exchange, inReply bool) string {
 	return ""
 }
 
+// check warns once about a breakpoint that names none of the first tools it meets.
+func (b *Breakpoint) check(x *exchange) {
+	request := x.round.Request
+	if b.checked || b.on != onCall && b.on != onResult || len(request.Tools) == 0 {
+		return
+	}
+	b.checked = true
+	var names []string
+	for _, tool := range request.Tools {
+		names = append(names, tool.Name)
+	}
+	if slices.ContainsFunc(names, b.matches) || !request.AllTools {
+		return
+	}
+	if near := tools.Nearest(b.pattern, names); near != "" {
+		x.warn("the breakpoint %s names no declared tool; did you mean %s?", b.pattern, near)
+	} else {
+		x.warn("the breakpoint %s names no tool that this request declares", b.pattern)
+	}
+}
+
 // hitsBreakpoint pauses x if test gives a reason for some breakpoint.
 func (x *exchange) hitsBreakpoint(test func(*Breakpoint, *exchange) string) bool {
 	for _, b := range x.d.breakpoints {
+		b.check(x)
 		why := test(b, x)
 		if why == "" {
 			continue

@@ -104,7 +104,7 @@ func TestParseBreakpoint(t *testing.T) {
 	}
 	for spec, want := range map[string]string{
 		"": "name a tool", "round": "numbered from 1", "round 0": "numbered from 1", "finding nonsense": "no rule named",
-		"get_weather if": "not jq", "get_weather if .city ==": "not jq", "get_weather if .city == Oslo": "not jq",
+		"get_weather if": "its jq condition", "get_weather if .city ==": "its jq condition", "get_weather if .city == Oslo": "its jq condition",
 		`get_weather .city == "Oslo"`: `follows the word "if"`, `get_weather(city="Oslo")`: `follows the word "if"`,
 		"round 2 if true": "only a call or a result", "get_[": "pattern",
 	} {

@@ -22,6 +22,8 @@ type Turn struct {
 	// Recorded, if set, may give the outcome that a call had before, to use in place
 	// of running it. An Undecided outcome leaves the call unanswered.
 	Recorded func(RecordedCall) (transcripts.Outcome, bool)
+	// Replays, if set, is the recorded round that this one plays again.
+	Replays *transcripts.Round
 
 	Parent  int           // the round that this one follows, or 0
 	Fork    bool          // it branches off there

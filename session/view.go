@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -171,17 +172,37 @@ func (d *Debugger) View(n int) View {
 	defer d.mu.Unlock()
 	round := d.transcript.Rounds[n-1]
 	v := View{
-		Progress: Progress{N: n}, Round: *round, Link: d.link(round),
+		Progress: Progress{N: n}, Round: *d.shown(round), Link: d.link(round),
 		Findings: d.checker.Round(round), UndoErr: errOver, RequestErr: errOver, ReplyErr: errOver,
 	}
 	if round.Request != nil {
 		v.Fresh = round.Fresh()
 	}
-	v.Calls, v.Results = recordedCalls(round), d.results(round)
+	v.Calls, v.Results = recordedCalls(&v.Round), d.results(round)
 	if x := d.exchanges[n]; x != nil {
 		x.describe(&v)
 	}
 	return v
+}
+
+// shown returns a round as a view shows it. One that is replayed keeps the marks
+// of what was changed when it was recorded, until it is changed anew.
+func (d *Debugger) shown(round *transcripts.Round) *transcripts.Round {
+	x := d.exchanges[round.N]
+	if x == nil || x.turn == nil || x.turn.Replays == nil || round.Source != transcripts.Recorded {
+		return round
+	}
+	was, shown := x.turn.Replays, *round
+	if was.OriginalRequest != nil && round.OriginalRequest == nil && round.Request.Equal(was.Request) {
+		shown.OriginalRequest = was.OriginalRequest
+	}
+	if round.Reply != nil && round.OriginalReply == nil {
+		shown.OriginalReply, shown.Failure = was.OriginalReply, cmp.Or(round.Failure, was.Failure)
+	}
+	if round.Edits == nil && (shown.OriginalRequest != nil || shown.OriginalReply != nil) {
+		shown.Edits = was.Edits
+	}
+	return &shown
 }
 
 func (x *exchange) describe(v *View) {
@@ -204,9 +225,11 @@ func (x *exchange) describe(v *View) {
 	}
 	for i, c := range x.calls {
 		view := &v.Calls[i]
-		view.Original, view.Added = nil, c.origin == added
-		if !view.Added && !sameCall(x.received.Calls[c.origin], view.Call) {
-			view.Original = &x.received.Calls[c.origin]
+		if x.round.OriginalReply != nil { // here its origin is known, and need not be told from its id
+			view.Original, view.Added = nil, c.origin == added
+			if !view.Added && !sameCall(x.received.Calls[c.origin], view.Call) {
+				view.Original = &x.received.Calls[c.origin]
+			}
 		}
 		view.Waiting, view.Approved, view.EditErr = x.phase == AtReply && c.waiting(), c.approved, x.callEditable(i)
 		if c.abort != nil {
@@ -267,9 +290,9 @@ func (d *Debugger) results(round *transcripts.Round) []ResultView {
 	var originals []transcripts.Answer
 	for i, answer := range d.transcript.Answers(round) {
 		view := ResultView{Result: answer.Result, Call: answer.Call, In: number(answer.In), Ref: answer.Ref}
-		if answer.In != nil && answer.In.OriginalRequest != nil {
+		if answer.In != nil && d.shown(answer.In).OriginalRequest != nil {
 			if i == 0 {
-				originals = transcripts.AnswersIn(round, answer.In.Unedited())
+				originals = transcripts.AnswersIn(round, d.shown(answer.In).Unedited())
 			}
 			originals = view.pairWith(originals)
 		}

@@ -43,7 +43,17 @@ func Parse(expression string) (*Condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	replaceOrderings(reflect.ValueOf(query))
+	assigns := false
+	walk(reflect.ValueOf(query), func(q *gojq.Query) {
+		assigns = assigns || q.Op == gojq.OpAssign
+		if name := orderings[q.Op].name; name != "" {
+			call := &gojq.Func{Name: name, Args: []*gojq.Query{q.Left, q.Right}}
+			*q = gojq.Query{FuncDefs: q.FuncDefs, Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: call}}
+		}
+	})
+	if assigns {
+		return nil, errors.New("= assigns, and so always holds; write == to compare")
+	}
 	var options []gojq.CompilerOption
 	for _, ordering := range orderings {
 		options = append(options, gojq.WithFunction(ordering.name, 2, 2, func(_ any, operands []any) any {
@@ -55,22 +65,21 @@ func Parse(expression string) (*Condition, error) {
 	return &Condition{code}, err
 }
 
-// replaceOrderings walks a syntax tree, for which gojq has no visitor.
-func replaceOrderings(node reflect.Value) {
+// walk visits each query in a syntax tree, the innermost first. gojq has no visitor.
+func walk(node reflect.Value, visit func(*gojq.Query)) {
 	switch node.Kind() {
 	case reflect.Pointer:
-		replaceOrderings(node.Elem())
-		if query, ok := node.Interface().(*gojq.Query); ok && query != nil && orderings[query.Op].name != "" {
-			call := &gojq.Func{Name: orderings[query.Op].name, Args: []*gojq.Query{query.Left, query.Right}}
-			*query = gojq.Query{FuncDefs: query.FuncDefs, Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: call}}
+		walk(node.Elem(), visit)
+		if query, ok := node.Interface().(*gojq.Query); ok && query != nil {
+			visit(query)
 		}
 	case reflect.Struct:
 		for i := range node.NumField() {
-			replaceOrderings(node.Field(i))
+			walk(node.Field(i), visit)
 		}
 	case reflect.Slice:
 		for i := range node.Len() {
-			replaceOrderings(node.Index(i))
+			walk(node.Index(i), visit)
 		}
 	}
 }

@@ -113,7 +113,7 @@ func (p *Replay) prepare(recorded *transcripts.Round, parent *playing, followUp 
 	now = &playing{request: recorded.Request, changed: parent != nil && parent.changed && !forks}
 	now.turn = &session.Turn{
 		Upstream: answerWith{recorded}, Source: transcripts.Recorded, Tools: p.Tools, Recorded: p.outcomes(recorded),
-		Fork: forks, Stale: now.changed || recorded.Stale,
+		Replays: recorded, Fork: forks, Stale: now.changed || recorded.Stale,
 	}
 	if parent != nil {
 		now.turn.Parent = parent.round.N

@@ -112,7 +112,8 @@ func (c replyCheck) withoutCalls() []sighting {
 			"Turn on the server's tool-call parser for this model, and check its chat template.")}
 	}
 	first := len(declared) > 0 && c.round.Parent == nil && !request.ServerHistory && request.Fresh() == 0
-	if !first || usesProviderTool(reply) || reply.Finish == wire.FinishCalls || reply.CutOff() || reply.Paused() || reply.Unfinished() != "" {
+	removed := c.round.OriginalReply != nil && len(c.round.OriginalReply.Calls) > 0
+	if !first || removed || usesProviderTool(reply) || reply.Finish == wire.FinishCalls || reply.CutOff() || reply.Paused() || reply.Unfinished() != "" {
 		return nil
 	}
 	return []sighting{c.oncePerRequest(c.sight("no-call", "Tools were declared, and the first reply used none.",

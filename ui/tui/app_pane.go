@@ -33,8 +33,5 @@ func (m *model) buildApp(p *pane) {
 	if output := strings.TrimRight(state.Output, "\r\n"); output != "" {
 		p.item(target{text: state.Output})
 		p.Page.Say(page.Plain, output)
-		if m.focus != appPane {
-			p.End()
-		}
 	}
 }

@@ -30,7 +30,7 @@ func TestEditACallAndAResultThatSticks(t *testing.T) {
 	if third := results(p.received()[2]); third[0] != "scorching" {
 		t.Errorf("the third request holds %q, want the edit in it", third)
 	}
-	term.types("R").sees("conversation 2", "finished · 8 rounds")
+	term.types("R").sees("“How warm is it?”", "finished · 8 rounds")
 }
 
 func TestADeniedCallNeverReachesTheApp(t *testing.T) {

@@ -54,7 +54,7 @@ func TestForkAFileAndCompare(t *testing.T) {
 	must(t, err)
 	term := setup{width: 120, height: 30}.start(t, "open", path).sees("round 1 of 3")
 	term.types("3", "f").sees("name an endpoint").types(p.url, enter).atRequest(4)
-	term.replaces("e", "blizzard").types(enter).sees("I was told [blizzard]", "├╴4")
+	term.replaces("e", "blizzard").types(enter).sees("I was told [blizzard]", "╰╴4")
 	term.types("C").sees("Branch from round 2", "Branch from round 4", "weather 1", "≠ result").types(esc).sees("1 Request")
 
 	saved := term.quit()
@@ -90,4 +90,19 @@ func TestSampleRewordAndSampleAgain(t *testing.T) {
 	if got := len(p.received()); got != 12 {
 		t.Errorf("%d requests were made, want 12", got)
 	}
+}
+
+func TestForkAtAFinalTextToGoOnTalking(t *testing.T) {
+	t.Parallel()
+	p := newProvider(t, tourist())
+	chat := file(t, "chat.json", `[{"role":"user","content":"Hi"},{"role":"assistant","content":"Hello"}]`)
+	term := start(t, "open", chat, "--base-url", p.url, "--model", "m").sees("round 1 of 1")
+	term.types("3", "f").sees("forked at a final text").replaces("n", "And?").atRequest(3).types(enter).sees("I was told")
+}
+
+func TestApplyARewordingAfterSampling(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo").atRequest(1).types("S", enter).sees("10 · 100%", "e reword")
+	term.replaces("e", "Looks outside").types(esc).atRequest(1).types("S").sees("10 · 100%", "a apply")
+	term.types("a").atRequest(1).sees("Looks outside", "✎ get_weather reworded")
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"toolstep/session"
 	"toolstep/transcripts/wire"
@@ -92,12 +93,15 @@ func (m *model) saveAs() (step, error) {
 	}
 	return m.asking(when(m.held() == nil && !m.busy() && !m.Browsing && m.view.N > 0, "save"), &form{
 		title:  "Save the transcript as",
-		fields: []field{{label: "file", example: "weather.jsonl"}},
+		fields: []field{{label: "file", example: "such as run.jsonl"}},
 		notes:  notes,
 		submit: func(values []string) error {
 			path, err := typedPath(values[0])
 			if err == nil {
 				err = m.d.Record(path, false)
+			}
+			if errors.Is(err, fs.ErrExist) {
+				return fmt.Errorf("%s exists, and is left as it is; name another file", path)
 			}
 			if err == nil {
 				m.say(fmt.Sprintf("saved to %s; results are stored as they are, secrets in them included", path))

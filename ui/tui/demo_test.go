@@ -50,7 +50,9 @@ func TestBreakEditAndReplay(t *testing.T) {
 	term.quit()
 
 	replay := setup{data: term.data}.start(t, "replay", "last").atRequest(1)
-	replay.types(enter).atReply(1).sees("^ cut off in a string")
+	replay.types(enter).atReply(1).sees("^ cut off in a string", "✎ edited")
+	replay.types("o").sees(`city  "Beijing"`).types("o", enter).atRequest(2).types(enter).atReply(2)
+	replay.types(enter).atRequest(3).sees("temp_c  -5", "✎ edited").types("o").sees("temp_c  21").types("o")
 	replay.types("c").sees("finished", "-5 °C", "!stale")
 	if saved := replay.quit(); len(saved) != 1 {
 		t.Errorf("a replay with no change left %d transcripts, want 1", len(saved))
@@ -161,7 +163,7 @@ func TestSaveAs(t *testing.T) {
 func TestBreakpointsOnTheScreen(t *testing.T) {
 	t.Parallel()
 	term := start(t, "demo", "parallel").atRequest(1)
-	term.types("b", "get_weather if .city ==", enter).sees("not jq")
+	term.types("b", "get_weather if .city ==", enter).sees("its jq condition")
 	term.types(` "Oslo"`, enter).sees("breakpoint set").types("c").atReply(1).sees(`break: get_weather if .city == "Oslo"`)
 	term.types("b", up, "x", esc).sees("!Breakpoints").types("a").atRequest(2).types("c").sees("finished")
 }
@@ -173,4 +175,28 @@ func TestStartScreen(t *testing.T) {
 
 	again := setup{data: term.data}.start(t).sees("demo · 2 rounds")
 	again.types("G", enter).sees("round 1 of 2", "get_order_status")
+}
+
+func TestTheSelectionStaysInTheBranchThatWasChosen(t *testing.T) {
+	t.Parallel()
+	term := atFirstCall(t, setup{})
+	term.types("f").atReply(2).sees("1 more held").types(enter).atRequest(3).types(enter)
+	term.sees("It is 21 °C", "paused at reply of round 1", "enter go to round 1")
+	term.types(enter).sees("● waiting").types("f").atReply(4).types(".").atReply(1).sees("▸1")
+	if outcomes := term.quit()[0].Rounds[0].Outcomes; len(outcomes) > 0 && outcomes[0].How != transcripts.Undecided {
+		t.Errorf("the original's call was %s", outcomes[0].How)
+	}
+}
+
+func TestAFailingEditorLosesNothing(t *testing.T) {
+	t.Parallel()
+	const toOwnEditor = "\x0f"
+	term := atFirstCall(t, setup{env: []string{"EDITOR=false"}})
+	term.types("e", " typed", toOwnEditor).sees("the editor failed", `"Beijing"} typed`, "ctrl+s keep")
+}
+
+func TestAMistypedBreakpointIsPointedOut(t *testing.T) {
+	t.Parallel()
+	start(t, "demo", "--break", "get_wether").sees("did you mean get_weather?")
+	start(t, "demo", "--break", `get_weather if .city = "Oslo"`).sees("write == to compare")
 }

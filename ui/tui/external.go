@@ -27,7 +27,10 @@ func (m *model) runEditor(e edit, text string) tea.Cmd {
 			_ = os.Remove(path) // from here on the text is in memory
 			return doneMsg(func() {
 				if err = errors.Join(err, readErr); err != nil {
-					m.failed(fmt.Errorf("the edit was dropped, as the editor failed: %w; set $EDITOR to choose another", err))
+					m.failed(fmt.Errorf("nothing was changed, as the editor failed: %w; $EDITOR chooses another", err))
+					if fitsInPlace(text) {
+						m.open(newEditor(m.theme, e, text))
+					}
 					return
 				}
 				m.keepFromEditor(e, withoutFinalNewline(string(edited), text))

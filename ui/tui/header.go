@@ -157,7 +157,7 @@ func (m *model) lines(message page.Span, sign string) []string {
 	}
 	p := page.New(m.theme)
 	p.Add(page.Para{Indent: 1, Lead: page.S(message.Tone, sign), Spans: []page.Span{message}})
-	window := page.Window{Page: p, Width: m.width, Height: max(1, m.height/7)}
+	window := page.Window{Page: p, Width: m.width, Height: max(1, m.height/5)}
 	rows, _, _ := window.Draw()
 	lines := make([]string, len(rows))
 	for i, row := range rows {

@@ -11,11 +11,24 @@ import (
 // editorKeys lists the keys of the editor, which has the keyboard to itself.
 var editorKeys = section{"While editing", []action{
 	{keys: "ctrl+s", help: "keep the text as typed, valid or not"},
-	{keys: "esc", help: "drop the edit"},
+	{keys: "esc ctrl+c", help: "drop the edit"},
 	{keys: "ctrl+g", help: "select all, so that typing replaces it"},
 	{keys: "ctrl+o", help: "go on in $VISUAL or $EDITOR"},
 	{keys: "tab", help: "in a reply, add a call; again, for the next tool"},
 }}
+
+// samplerKeys lists the keys of the tallies that S opens.
+var samplerKeys = section{"While sampling", []action{
+	{keys: "enter", help: "sample again; the latest tally stands beside the first"},
+	{keys: "e", help: "reword a tool's description"},
+	{keys: "m", help: "change the model"},
+	{keys: "n", help: "change the number of requests"},
+	{keys: "a", help: "apply those changes to the request, if it is held"},
+	{keys: "esc", help: "cancel the requests, or close; S brings the tallies back"},
+}}
+
+// allKeys is what the help and the manual list.
+func allKeys() []section { return append(sections(), editorKeys, samplerKeys) }
 
 // twoColumns is the width from which the help has two.
 const twoColumns = 120
@@ -32,9 +45,9 @@ func (h *helpPage) layOut(theme *page.Theme, columns int) {
 	for i := range h.columns {
 		h.columns[i].Page = page.New(theme)
 	}
-	all := append(sections(), editorKeys)
-	for i, section := range all {
-		p := h.columns[i*columns/len(all)].Page
+	const firstColumn = 3 // sections
+	for i, section := range allKeys() {
+		p := h.columns[min(i/firstColumn, columns-1)].Page
 		p.Say(page.Accent, section.title)
 		for _, a := range section.actions {
 			p.Add(page.Para{Lead: page.S(page.Strong, fmt.Sprintf("%-13s", a.keys)), Spans: []page.Span{page.S(page.Plain, a.help)}})

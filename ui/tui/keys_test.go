@@ -9,7 +9,7 @@ import (
 
 func TestTheManualListsEveryKey(t *testing.T) {
 	var tables strings.Builder
-	for _, section := range append(sections(), editorKeys) {
+	for _, section := range allKeys() {
 		fmt.Fprintf(&tables, "\n## %s\n\n| Key | Action |\n|---|---|\n", section.title)
 		for _, a := range section.actions {
 			fmt.Fprintf(&tables, "| `%s` | %s |\n", strings.ReplaceAll(a.keys, " ", "` `"), a.help)

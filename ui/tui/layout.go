@@ -195,6 +195,10 @@ func (m *model) drawPane(id paneID, x, y, width, height int) []string {
 	}
 	if !p.Page.Empty() {
 		var lines []string
+		if id == appPane && !p.scrolled {
+			p.Width, p.Height = width-page.Margin, max(1, height-2)
+			p.End()
+		}
 		lines, p.rows = m.theme.Pane(box, width, height, &p.Window)
 		return lines
 	}

@@ -30,17 +30,19 @@ type model struct {
 	view          session.View  // the selected round; its N is 0 while there is none
 	next          *session.View // the held request that carries its results
 
-	focus     paneID
-	panes     [paneCount]pane
-	following bool // the selection goes where the action is
-	visited   int  // the stop that the selection last went to
-	awaited   int  // the round from which a fork that has just been started is to be expected
-	zoom      bool
-	raw       bool
-	original  bool
-	history   bool
-	found     place // of the last search match or finding
-	findings  int   // in the file that is being browsed
+	following  bool // the selection goes where the action is
+	branch     int  // the latest round that it followed
+	visited    int  // the stop that it last went to
+	awaited    int  // the least number of a fork that has just been started
+	newestStop int
+	firstHeld  bool // a stop has come while no other was held
+
+	focus                        paneID
+	panes                        [paneCount]pane
+	zoom, raw, original, history bool
+	found                        place // of the last search match or finding
+	findings                     int   // in the file that is being browsed
+	samplers                     map[int]*sampler
 
 	dialogs  []dialog
 	notice   page.Span
@@ -81,6 +83,7 @@ func newModel(ctx context.Context, config Config) *model {
 		Config: config, ctx: ctx, d: config.Debugger, screen: &screen{},
 		theme:     page.NewTheme(config.Debugger.Mask().Hide),
 		spinner:   spinner.New(spinner.WithSpinner(spinner.MiniDot)),
+		samplers:  map[int]*sampler{},
 		following: !config.Browsing, focus: requestPane,
 	}
 	if config.Browsing {
@@ -213,7 +216,6 @@ func (m *model) failed(err error) bool {
 
 // refresh reads the debugger again.
 func (m *model) refresh() {
-	_, wasHeld := m.oldestStop()
 	for _, event := range m.d.Events() {
 		switch event.Kind {
 		case session.Notice:
@@ -226,18 +228,18 @@ func (m *model) refresh() {
 	}
 	m.status = m.d.Status()
 	m.rounds.update(m.d)
-	if _, held := m.oldestStop(); held && !wasHeld {
-		m.following = true
+	if stop, held := m.oldestStop(); held && stop.Stop > m.newestStop {
+		m.following, m.firstHeld = true, true
+	}
+	for _, p := range m.status.Open {
+		m.newestStop = max(m.newestStop, p.Stop)
 	}
 	m.load()
-	for _, p := range m.status.Open {
-		if m.awaited != 0 && p.N >= m.awaited && p.Stop != 0 && m.rounds.links[p.N-1].Fork {
-			m.awaited = 0
-			m.goToStop(p)
-		}
-	}
+	m.goToFork()
 	if m.following && len(m.dialogs) == 0 {
-		m.follow()
+		_, held := m.oldestStop()
+		m.follow(m.firstHeld && held)
+		m.firstHeld = false
 	}
 }
 
@@ -249,88 +251,4 @@ func (m *model) load() {
 		m.next = m.heldChild()
 	}
 	m.build()
-}
-
-// heldChild returns the request that waits to carry the selected round's results.
-func (m *model) heldChild() *session.View {
-	for _, p := range slices.Backward(m.status.Open) {
-		link := m.rounds.links[p.N-1]
-		if p.Stop != 0 && p.Phase == session.AtRequest && link.Parent == m.view.N && !link.Fork && len(m.view.Calls) > 0 &&
-			!slices.ContainsFunc(m.view.Results, func(r session.ResultView) bool { return r.In != 0 && r.In != p.N }) {
-			child := m.d.View(p.N)
-			return &child
-		}
-	}
-	return nil
-}
-
-// held returns the round that an approval would act on, or nil.
-func (m *model) held() *session.View {
-	if m.view.Stop != 0 {
-		return &m.view
-	}
-	return m.next
-}
-
-func (m *model) oldestStop() (session.Progress, bool) {
-	var oldest session.Progress
-	for _, p := range m.status.Open {
-		if p.Stop != 0 && (oldest.Stop == 0 || p.Stop < oldest.Stop) {
-			oldest = p
-		}
-	}
-	return oldest, oldest.Stop != 0
-}
-
-// follow moves the selection to the stop that has waited longest, or else to the newest round.
-func (m *model) follow() {
-	if held := m.held(); held != nil && held.Stop == m.visited {
-		return
-	}
-	if stop, waiting := m.oldestStop(); waiting {
-		m.goToStop(stop)
-		return
-	}
-	if m.status.Rounds == 0 {
-		return
-	}
-	if m.view.Phase != session.Ended || m.view.N < m.status.Rounds && m.busy() {
-		m.selectRound(m.status.Rounds)
-	}
-	if m.focus = textPane; len(m.view.Calls) > 0 {
-		m.focus = callsPane
-	}
-}
-
-func (m *model) goToStop(stop session.Progress) {
-	m.following, m.visited, m.original = true, stop.Stop, false
-	m.selectRound(stop.N)
-	switch {
-	case stop.Phase == session.AtReply && len(m.view.Calls) > 0:
-		m.focus = callsPane
-		m.selectWaitingCall(0)
-	case stop.Phase == session.AtReply:
-		m.focus = textPane
-	default:
-		m.focus = requestPane
-		if m.view.Parent == 0 || m.view.Retries != 0 {
-			return
-		}
-		if m.selectRound(m.view.Parent); m.next != nil && m.next.N == stop.N {
-			m.focus = resultsPane
-		} else {
-			m.selectRound(stop.N)
-		}
-	}
-}
-
-func (m *model) selectRound(n int) {
-	if n == m.view.N {
-		return
-	}
-	m.view.N = n
-	for id := requestPane; id <= textPane; id++ {
-		m.panes[id].Rewind()
-	}
-	m.load()
 }

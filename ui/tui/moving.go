@@ -15,12 +15,6 @@ const wheelRows = 3
 
 type offer = func(*model) (step, error)
 
-// browse selects a round by hand, after which the selection stays put.
-func (m *model) browse(n int) {
-	m.selectRound(n)
-	m.following = m.held() != nil && m.held().Stop == m.visited
-}
-
 func (m *model) turnBy(rows int) { m.browse(m.rounds.step(m.view.N, rows)) }
 
 func turn(by int) offer {
@@ -37,6 +31,7 @@ func inFocus(rounds func(*model) int, pane func(*page.Window)) offer {
 				m.turnBy(rounds(m))
 			} else if p.height > 0 {
 				pane(&p.Window)
+				_, _, p.scrolled = p.Draw()
 				m.following = m.following && (m.held() != nil || !m.busy())
 			}
 		})
@@ -149,6 +144,7 @@ func (m *model) point(mouse tea.Mouse) {
 		m.turnBy(notches)
 	case notches != 0 && len(p.rows) > 0:
 		p.Scroll(notches * wheelRows)
+		_, _, p.scrolled = p.Draw()
 	case mouse.Button != tea.MouseLeft:
 	case id == roundsPane:
 		m.focusPane(id)

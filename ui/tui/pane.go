@@ -28,10 +28,11 @@ var paneTitles = [paneCount]string{"Rounds", "Request", "Tool calls", "Tool resu
 // A pane is one box on the screen.
 type pane struct {
 	page.Window
-	targets []target    // one for each item of the page
-	note    []page.Span // at the right of its title
-	full    bool        // nothing in it is cut to one line
-	empty   string      // what it says when its page has nothing
+	targets  []target    // one for each item of the page
+	note     []page.Span // at the right of its title
+	scrolled bool        // by the user, away from its end
+	full     bool        // nothing in it is cut to one line
+	empty    string      // what it says when its page has nothing
 
 	// Where it was last drawn, for the mouse.
 	x, y, width, height int

@@ -38,6 +38,9 @@ func (m *model) pick(p *picker) {
 func (p *picker) narrow(m *model) {
 	p.shown = slices.DeleteFunc(slices.Clone(p.choices), func(c choice) bool { return !strings.Contains(c.name, p.filter) })
 	p.list = page.Window{Page: page.New(m.theme)}
+	if len(p.shown) == 0 {
+		p.list.Page.Say(page.Faint, "Nothing matches; backspace lists them all again.")
+	}
 	for _, c := range p.shown {
 		p.list.Page.Item()
 		p.list.Page.Add(page.Para{Clip: true, Lead: page.S(page.Strong, fmt.Sprintf("%-16s  ", c.name)), Spans: []page.Span{page.S(page.Faint, c.summary)}})
@@ -72,7 +75,7 @@ func (p *picker) update(m *model, msg tea.Msg) tea.Cmd {
 func (p *picker) draw(m *model, width, height int) []string {
 	box := titled(p.title)
 	if p.filter != "" {
-		box.Note = []page.Span{page.S(page.Match, p.filter)}
+		box.Note = []page.Span{page.S(page.Faint, "narrowed to "), page.S(page.Match, p.filter)}
 	}
 	preview := page.Window{Page: page.New(m.theme)}
 	if len(p.shown) > 0 {

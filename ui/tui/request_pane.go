@@ -26,11 +26,12 @@ type requestPage struct {
 	request  *wire.Request
 	original *wire.Request // nil when it has not been changed
 	findings []lint.Finding
+	roomy    bool // the screen has rows to spare
 }
 
 func (m *model) buildRequest(p *pane) {
 	round := &m.view.Round
-	r := requestPage{p, round.Request, round.OriginalRequest, m.ownFindings(lint.InRequest, lint.InMessage, lint.InTool)}
+	r := requestPage{p, round.Request, round.OriginalRequest, m.ownFindings(lint.InRequest, lint.InMessage, lint.InTool), m.width >= wide && m.height >= 30}
 	if m.original {
 		r.request, r.original = round.Received(), nil
 	}
@@ -156,8 +157,9 @@ func (r *requestPage) tools() {
 		if r.original != nil && !slices.Contains(r.original.Tools, tool) {
 			sign = page.S(page.Edited, "✎ ")
 		}
-		r.Page.Add(page.Para{Lead: lead, Clip: !r.full, Spans: []page.Span{
-			sign, page.S(page.Plain, report.Signature(tool)), page.S(page.Faint, "  "+tool.Description),
+		const few = 4
+		r.Page.Add(page.Para{Lead: lead, Clip: !r.full && (!r.roomy || len(r.request.Tools) > few), Spans: []page.Span{
+			sign, page.S(page.Plain, report.Signature(tool)), page.S(page.Faint, "  "+r.excerpt(tool.Description)),
 		}})
 		r.findingsIn(func(p lint.Place) bool { return p.In == lint.InTool && p.Index == i })
 		lead = label(page.Faint, "")

@@ -9,15 +9,17 @@ import (
 	"toolstep/session"
 	"toolstep/transcripts"
 	"toolstep/transcripts/lint"
+	"toolstep/transcripts/wire"
 	"toolstep/ui/report"
 	"toolstep/ui/tui/page"
 )
 
 // A summary is one round in a few words.
 type summary struct {
-	text  page.Span
-	marks []page.Span
-	time  string
+	text   page.Span
+	marks  []page.Span
+	time   string
+	prompt string // of a round that starts a conversation
 }
 
 func (m *model) summary(n int) summary {
@@ -30,6 +32,9 @@ func (m *model) summary(n int) summary {
 		v = m.d.View(n)
 	}
 	s = summary{text: m.gist(&v), marks: marks(&v)}
+	if v.Parent == 0 {
+		s.prompt = promptOf(v.Round.Request)
+	}
 	if v.Round.Elapsed > 0 {
 		s.time = report.Duration(v.Round.Elapsed)
 	}
@@ -37,6 +42,17 @@ func (m *model) summary(n int) summary {
 		m.rounds.summaries[n] = s
 	}
 	return s
+}
+
+func promptOf(request *wire.Request) string {
+	if request != nil {
+		for _, message := range request.Messages(request.Fresh()) {
+			if message.Role == wire.FromUser && message.Text != "" {
+				return "“" + strings.TrimSpace(message.Text) + "”"
+			}
+		}
+	}
+	return "conversation"
 }
 
 func (m *model) gist(v *session.View) page.Span {
@@ -54,6 +70,8 @@ func (m *model) gist(v *session.View) page.Span {
 		return page.S(page.Bad, fmt.Sprintf("HTTP %d", reply.Status))
 	case reply.Error != "":
 		return page.S(page.Bad, "error")
+	case v.Round.Failure != "" || reply.Broken:
+		return page.S(page.Bad, "cut short")
 	case len(reply.Calls) == 0:
 		return page.S(page.Faint, "final text")
 	}
@@ -136,7 +154,7 @@ const roomForTimes = 30
 
 func (m *model) drawRow(r row, width int) string {
 	if r.n == 0 {
-		return m.theme.Rule(width, page.S(page.Border, "┄"), []page.Span{page.S(page.Faint, fmt.Sprintf(" conversation %d ", r.conversation))}, []page.Span{page.S(page.Plain, " ")})
+		return m.theme.Rule(width, page.S(page.Border, "┄"), []page.Span{page.S(page.Faint, " "+m.summary(r.starts).prompt+" ")}, []page.Span{page.S(page.Plain, " ")})
 	}
 	s := m.summary(r.n)
 	pointer, number := page.S(page.Plain, " "), page.S(page.Faint, fmt.Sprintf("%*d ", len(strconv.Itoa(m.status.Rounds)), r.n))
@@ -211,8 +229,8 @@ func (m *model) chip(n int, gist bool) []page.Span {
 	gap := page.S(page.Border, " ")
 	if at > 1 && m.rounds.rows[at-1].n == 0 {
 		gap.Text = " │"
-	} else if m.rounds.links[n-1].Fork {
-		gap.Text = " ↳"
+	} else if strings.HasSuffix(m.rounds.rows[at].branch, "╴") {
+		gap.Text = " ├"
 	}
 	if n == m.view.N {
 		return append([]page.Span{gap, page.S(page.Accent, fmt.Sprintf("▸%d ", n)), s.text}, s.marks...)

@@ -10,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"toolstep/session"
 	"toolstep/session/sample"
 	"toolstep/transcripts/wire"
 	"toolstep/ui/report"
@@ -21,6 +22,8 @@ const defaultSamples = 10
 // A sampler is the dialog that asks a request many times, and sets a changed one beside it.
 type sampler struct {
 	round   int
+	held    bool          // the round's request can still be changed
+	from    *wire.Request // that request
 	send    sample.Sender
 	request *wire.Request
 	changes []string // to the request, since the dialog opened
@@ -41,10 +44,17 @@ func (m *model) sample() (step, error) {
 	if v.Round.Request == nil {
 		return step{}, errors.New("there is no request here to sample")
 	}
+	if s := m.samplers[v.N]; s != nil && s.from.Equal(v.Round.Request) && len(s.runs) > 0 {
+		return showing("tallies", func() {
+			s.held = v.RequestErr == nil
+			m.open(s)
+		})
+	}
 	open := func() {
 		send, request, err := m.Bench.Sampler(v.Round.Request)
 		if !m.failed(err) {
-			s := &sampler{round: v.N, send: send, request: request, count: defaultSamples}
+			s := &sampler{round: v.N, held: v.RequestErr == nil, from: v.Round.Request, send: send, request: request, count: defaultSamples}
+			m.samplers[v.N] = s
 			m.open(s)
 			s.askCount(m)
 		}
@@ -103,6 +113,10 @@ func (s *sampler) update(m *model, msg tea.Msg) tea.Cmd {
 		m.close(s)
 	case name == "enter":
 		return s.start(m)
+	case name == "a" && len(s.changes) > 0:
+		if !m.failed(m.d.EditRequest(s.round, session.Rewrite(strings.Join(s.changes, ", "), s.from, s.request))) {
+			m.close(s)
+		}
 	case name == "n":
 		s.askCount(m)
 	case name == "e":
@@ -169,8 +183,10 @@ func (s *sampler) draw(m *model, width, height int) []string {
 	for i := range s.windows {
 		w, box := &s.windows[i], page.Box{Title: []page.Span{page.S(page.Strong, " After a change ")}}
 		w.Page = page.New(m.theme)
-		if i == 0 {
-			box = titled(fmt.Sprintf("Sample round %d", s.round))
+		if title := fmt.Sprint("Sample round ", s.round); i == 0 && m.dialog() == s {
+			box = titled(title)
+		} else if i == 0 {
+			box.Title[0].Text = " " + title + " "
 		}
 		if i == 1 && len(s.runs) > 1 && s.runs[1].title == "" {
 			box.Title[0].Text = " Again "
@@ -218,7 +234,7 @@ func (r *sampling) describe(p *page.Page, width int, outcomes []sample.Outcome) 
 	t := r.tally.Load()
 	p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(page.Strong, t.Model), page.S(page.Edited, when(r.title != "", "  ✎ "+r.title))}})
 	p.Say(page.Faint, fmt.Sprintf("%d invalid · %d with no call", t.Invalid, t.NoCall))
-	p.Say(page.Faint, fmt.Sprintf("%d tokens in · %d out", t.InputTokens, t.OutputTokens))
+	p.Say(page.Faint, when(t.InputTokens+t.OutputTokens > 0, fmt.Sprintf("%d tokens in · %d out", t.InputTokens, t.OutputTokens)))
 	for _, outcome := range outcomes {
 		outcome.Count = countOf(t.Outcomes, outcome)
 		p.Say(page.Plain, "")
@@ -236,5 +252,9 @@ func (s *sampler) hints() []hint {
 	if s.running() {
 		return []hint{{"esc", "cancel"}}
 	}
-	return []hint{{"enter", "send " + report.Count(s.count, "request")}, {"e", "reword a tool"}, {"m", "model"}, {"n", "count"}, {"esc", "close"}}
+	hints := []hint{{"enter", "send " + report.Count(s.count, "request")}, {"e", "reword"}}
+	if s.held && len(s.changes) > 0 {
+		hints = append(hints, hint{"a", "apply"})
+	}
+	return append(hints, hint{"m", "model"}, hint{"n", "count"}, hint{"esc", "close"})
 }

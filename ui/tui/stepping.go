@@ -22,7 +22,7 @@ func (m *model) approving(held *session.View, hint string, approve func() error)
 		if m.screen.seen().stop != held.Stop {
 			return nil
 		}
-		m.following = true
+		m.following, m.branch = true, held.N
 		return approve()
 	})
 }
@@ -31,7 +31,7 @@ func (m *model) approve() (step, error) {
 	held := m.held()
 	switch stop, waiting := m.oldestStop(); {
 	case held == nil && waiting:
-		return showing("go to the stop", func() { m.goToStop(stop) })
+		return showing(fmt.Sprint("go to round ", stop.N, ", which is held"), func() { m.goToStop(stop) })
 	case held == nil && m.target().kind == onHistory:
 		return m.unfold()
 	case held == nil && (m.busy() || m.view.Phase == session.Ended):
@@ -201,7 +201,7 @@ func (m *model) resume() (step, error) {
 	}
 	switch held := m.held(); {
 	case held != nil:
-		return m.approving(held, when(!held.ByHand && held.Retries == 0, "continue"), resume)
+		return m.approving(held, when(held.Phase == session.AtReply || !held.ByHand && held.Retries == 0, "continue"), resume)
 	case !m.status.Stepping && len(m.status.Open) == 0 && !m.hasApp():
 		return step{}, errors.New("nothing is paused")
 	}
@@ -237,7 +237,7 @@ func (m *model) rerun() (step, error) {
 		return step{}, errors.New("there is no app to run again")
 	}
 	return step{hint: when(!m.App.State().Running, "run again"), take: func() tea.Cmd {
-		return m.background("starting the app again", m.Rerun, func(error) { m.following = true })
+		return m.background("starting the app again", m.Rerun, func(error) { m.following, m.branch = true, 0 })
 	}}, nil
 }
 

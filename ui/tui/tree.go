@@ -20,9 +20,9 @@ type rounds struct {
 
 // A row is a round, or the heading of a conversation.
 type row struct {
-	n            int
-	conversation int
-	branch       string // the lines of the tree
+	n      int
+	starts int    // for a heading, the conversation's first round
+	branch string // the lines of the tree
 }
 
 func (r *rounds) update(d *session.Debugger) {
@@ -41,12 +41,12 @@ func (r *rounds) update(d *session.Debugger) {
 	r.rows, r.rowOf = r.rows[:0], make([]int, len(r.links))
 	conversations := r.conversations()
 	r.firsts = map[int][]int{}
-	for i, starts := range conversations {
+	for _, starts := range conversations {
 		for _, n := range starts {
 			r.firsts[n] = starts
 		}
 		if len(conversations) > 1 {
-			r.rows = append(r.rows, row{conversation: i + 1})
+			r.rows = append(r.rows, row{starts: starts[0]})
 		}
 		r.place(starts, "")
 	}
@@ -75,29 +75,52 @@ func (r *rounds) trunk(siblings []int) int {
 	return siblings[0]
 }
 
-// place lists siblings and all below them. Branches hang off the trunk, after
-// the round that they are another version of.
+// place lists siblings and all below them. Attempts that led nowhere stay in
+// line; where more than one sibling is left, each is a branch.
 func (r *rounds) place(siblings []int, lines string) {
 	for len(siblings) > 0 {
 		trunk := r.trunk(siblings)
 		var branches []int
 		for _, n := range siblings {
-			if n == trunk || len(r.children[n]) == 0 && !r.links[n-1].Fork { // or an attempt that led nowhere
+			if n < trunk && len(r.children[n]) == 0 && !r.links[n-1].Fork {
 				r.add(n, lines)
 			} else {
 				branches = append(branches, n)
 			}
 		}
-		siblings = r.children[trunk]
+		if len(branches) == 1 {
+			r.add(trunk, lines)
+			siblings = r.children[trunk]
+			continue
+		}
+		const deepest = 3 // levels that are drawn
+		if levels := []rune(lines); len(levels) >= 2*deepest {
+			lines = string(levels[2:])
+		}
 		for i, n := range branches {
 			joint, below := "├╴", "│ "
-			if i == len(branches)-1 && len(siblings) == 0 {
+			if i == len(branches)-1 {
 				joint, below = "╰╴", "  "
 			}
 			r.add(n, lines+joint)
 			r.place(r.children[n], lines+below)
 		}
+		return
 	}
+}
+
+// continues reports whether round n is round from, comes after it in its branch, or tries it again.
+func (r *rounds) continues(n, from int) bool {
+	for ; n > from && from != 0; n = r.links[n-1].Parent {
+		link := r.links[n-1]
+		if link.Fork {
+			return false
+		}
+		if link.Parent == r.links[from-1].Parent && (link.Parent != 0 || link.Again) {
+			return true
+		}
+	}
+	return n == from
 }
 
 func (r *rounds) add(n int, branch string) {
