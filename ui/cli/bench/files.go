@@ -50,7 +50,7 @@ func (b *bench) open() {
 	short, long := b.transcript(200), b.transcript(2000)
 	if installed("mitmproxy") {
 		flows := b.recording(b.mitmproxy(), 200, (&conversation{id: 1, clock: true}).next)
-		compare("Opening 200 rounds, to the first frame", 7,
+		compare("Opening 200 rounds, to the first frame", 5,
 			reading{"mitmproxy", firstFrame("/chat/completions", "mitmproxy", "--set", "confdir="+b.dir, "--no-server", "--rfile", flows)},
 			reading{"toolstep", firstFrame("read_file", b.binary, "open", short)})
 	}
