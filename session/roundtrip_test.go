@@ -313,7 +313,8 @@ func TestARequestThatNestsTooDeeplyIsRefused(t *testing.T) {
 	for _, o := range []session.Options{headless, faulty("truncated")} {
 		r := rig.New(t, rig.Chat, o)
 		for depth, want := range map[int]int{wire.MaxDepth: http.StatusOK, wire.MaxDepth + 1: http.StatusBadRequest} {
-			resp := rig.Must(r.Post(t.Context(), nested(depth)))
+			resp, err := r.Post(t.Context(), nested(depth))
+			r.Do(err)
 			resp.Body.Close()
 			rig.Equal(t, resp.StatusCode, want)
 		}
@@ -331,7 +332,9 @@ func TestALargeBodyIsNotReadAfterItsRound(t *testing.T) {
 	defer d.Close()
 	for _, letter := range []string{"a", "b"} {
 		body := strings.NewReader(`{"model":"` + strings.Repeat(letter, 100_000) + `"}`)
-		rig.Must((&http.Client{Transport: d}).Post("http://127.0.0.1"+wire.Chat.Path(), "", body)).Body.Close()
+		resp, err := (&http.Client{Transport: d}).Post("http://127.0.0.1"+wire.Chat.Path(), "", body)
+		rig.Equal(t, err, nil)
+		resp.Body.Close()
 	}
 	if late, err := io.ReadAll(unread[0]); err == nil || len(late) > 0 {
 		t.Errorf("the first request's body gave %.20q and %v", late, err)
