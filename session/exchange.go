@@ -130,6 +130,7 @@ func (x *exchange) conclude(err error) {
 	if err == nil && x.round.Reply != nil && x.ctx.Err() == nil {
 		err = x.replyStop()
 	}
+	x.d.edited = x.d.edited || replyChanged(x.round) // the next request may have to be mended
 	x.finish(err)
 }
 
@@ -171,8 +172,7 @@ func (x *exchange) requestStop() error {
 		x.arrive(x.turn.Reply)
 		return nil
 	}
-	switch x.checkProviderHistory(); {
-	case x.held:
+	switch x.mendProviderHistory(); {
 	case x.turn != nil && x.turn.Hold != "":
 		x.pause(x.turn.Hold)
 	case x.turn != nil && x.again != nil && !x.byHand():

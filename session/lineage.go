@@ -1,9 +1,11 @@
 package session
 
 import (
+	"fmt"
 	"slices"
 
 	"toolstep/transcripts"
+	"toolstep/transcripts/wire"
 )
 
 // inherit takes over the edits and the pause of the rounds that x follows or repeats.
@@ -62,14 +64,17 @@ func replyChanged(round *transcripts.Round) bool {
 
 // providerKeeps reports whether an app's request builds on a history that a live provider holds.
 func (x *exchange) providerKeeps() bool {
-	return x.turn == nil && x.round.Source == transcripts.Live && x.round.Request.ServerHistory
+	return x.turn == nil && x.round.Source == transcripts.Live && x.round.Received().ServerHistory
 }
 
-// checkProviderHistory pauses an app that builds on the provider's copy of a reply that
+// mendProviderHistory keeps an app from building on the provider's copy of a reply that
 // was changed. Its first request gives no sign that it will, so that edit was allowed.
-func (x *exchange) checkProviderHistory() {
-	if parent := x.round.Parent; x.providerKeeps() && parent != nil && replyChanged(parent) {
-		x.warn("the provider keeps this history, and has not seen the change to the reply of round %d", parent.N)
-		x.pause("the provider's history lacks your edit")
+func (x *exchange) mendProviderHistory() {
+	parent := x.round.Parent
+	if !x.providerKeeps() || parent == nil || !replyChanged(parent) || x.round.Request.Previous == "" {
+		return
 	}
+	request, reply := parent.Request, parent.Reply
+	x.addEdit(&Edit{Label: fmt.Sprintf("round %d written out, as the provider's copy lacks its edit", parent.N),
+		apply: func(r *wire.Request) (*wire.Request, error) { return r.Inline(request, reply) }})
 }

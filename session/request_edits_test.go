@@ -222,15 +222,35 @@ func TestEditsThatAProvidersHistoryWouldContradict(t *testing.T) {
 	r.AtReply(1)
 	r.Do(r.SetArguments(1, 0, `{"city":"Rome"}`))
 	r.Continue()
+	r.Pause()
 
 	r.Asking(after(t, first))
-	rig.Contains(t, r.AtRequest(2).Why, "lacks your edit")
-	rig.Equal(t, r.Told(session.Warning, "has not seen the change"), true)
+	rig.Contains(t, r.AtRequest(2).Round.Edits[0], "round 1 written out")
 	rig.Refused(t, r.WriteReply(2, "Hello", nil), "provider keeps")
 	r.Send(2)
 	r.AtReply(2)
 	rig.Refused(t, r.SetArguments(2, 0, "{}"), "provider keeps")
 	rig.Refused(t, r.Deny(2, 0), "provider keeps")
+}
+
+func TestAnEditedReplyIsWrittenOutForAProviderThatKeepsHistory(t *testing.T) {
+	plan := session.Plan{Arguments: map[string]string{"get_weather": `{"city":"Rome"}`}}
+	r := rig.New(t, rig.Dialect{API: wire.Responses}, session.Options{Plan: plan})
+	first, _ := r.Asking(r.Request("Warm?"))
+	second, _ := r.Asking(after(t, first))
+	second.Text()
+
+	sent := r.Provider.Asked()[1]
+	rig.Equal(t, sent.ServerHistory, false)
+	var said []string
+	for _, message := range sent.Messages(0) {
+		said = append(said, message.Text)
+		for _, call := range message.Calls {
+			said = append(said, call.Arguments)
+		}
+	}
+	rig.Contains(t, strings.Join(said, ""), `Warm?`)
+	rig.Contains(t, strings.Join(said, ""), `{"city":"Rome"}Go on`)
 }
 
 func TestAHistoryThatTheProviderKeepsIsEditedOnlyOnce(t *testing.T) {

@@ -67,7 +67,7 @@ func (p *Page) Say(tone Tone, text string) { p.Add(Para{Spans: []Span{S(tone, te
 // cut takes a chunk off text, at a newline if there is one near its end.
 func cut(text string) (head, rest string) {
 	const near = 256
-	if i := strings.LastIndexByte(text[chunk-near:chunk], '\n'); i >= 0 {
+	if i := strings.IndexByte(text[chunk-near:chunk], '\n'); i >= 0 {
 		return text[:chunk-near+i], text[chunk-near+i+1:]
 	}
 	end := chunk
