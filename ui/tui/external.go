@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-
-	"toolstep/transcripts"
 )
 
 // runEditor carries out an edit in the user's own editor.
@@ -87,33 +85,8 @@ func editorCommand(path string) *exec.Cmd {
 
 // masked hides the credentials in text while it is edited, and puts them back when it is kept.
 func (m *model) masked(e edit, text string) (edit, string) {
-	hidden := m.d.Mask().Hide(text)
-	if hidden == text {
-		return e, text
-	}
-	var secrets []string
-	around := strings.Split(hidden, transcripts.Masked)
-	rest := text[len(around[0]):]
-	for _, after := range around[1:] {
-		end := len(rest)
-		if after != "" {
-			end = max(0, strings.Index(rest[1:], after)+1)
-			for end > 0 && m.d.Mask().Hide(rest[:end]) != transcripts.Masked { // after also occurs within the secret
-				next := strings.Index(rest[end+1:], after)
-				if next < 0 {
-					break
-				}
-				end += next + 1
-			}
-		}
-		secrets, rest = append(secrets, rest[:end]), rest[min(len(rest), end+len(after)):]
-	}
+	hidden, reveal := m.d.Mask().Conceal(text)
 	keep := e.keep
-	e.keep = func(edited string) error {
-		for _, secret := range secrets {
-			edited = strings.Replace(edited, transcripts.Masked, secret, 1)
-		}
-		return keep(edited)
-	}
+	e.keep = func(edited string) error { return keep(reveal(edited)) }
 	return e, hidden
 }
