@@ -106,6 +106,10 @@ func (e *encoder) save(r *Round) error {
 
 // learn adds the credentials of a round to the mask, so that its bodies lose them too.
 func (e *encoder) learn(r, was *Round) {
+	if r.Request != was.Request {
+		e.mask.LearnRequest(r.OriginalRequest)
+		e.mask.LearnRequest(r.Request)
+	}
 	if r.URL != e.learnt {
 		u, _ := url.Parse(r.URL) // nil if it is none
 		e.mask.Learn(u, nil)

@@ -55,8 +55,10 @@ func (e *encoder) startBody() int {
 	return e.lastID
 }
 
+const bodyEnd = `,"crc":%d}` + "\n"
+
 func (e *encoder) endBody(key string, ps parts) {
-	e.out = append(ps.append(fmt.Appendf(e.out, ",%q:", key)), "}\n"...)
+	e.out = fmt.Appendf(ps.append(fmt.Appendf(e.out, ",%q:", key)), bodyEnd, ps.crc())
 }
 
 // mayCopy reports whether the file can afford to have a reader put n more bytes together.
@@ -157,7 +159,7 @@ func (e *encoder) saveReply(r *wire.Reply) savedReply {
 	}
 	saved := savedReply{stored: e.mask.Reply(r)}
 	body := saved.stored.Body
-	ps := parts{{Span: wire.Span{Text: body}}}
+	ps := literal(body)
 	// A provider's plain replies have most of their lines in common.
 	if !r.Stream && e.mayCopy(len(body)) {
 		ps = ps.copying(e.lastReply.source(shortestEcho))
@@ -178,8 +180,9 @@ func (e *encoder) saveResult(content string) source {
 	if content == "" {
 		return source{}
 	}
-	written := text(e.mask.Hide(content)).append(nil)
+	content = e.mask.Hide(content)
+	written := text(content).append(nil)
 	id := e.startBody()
-	e.out = fmt.Appendf(e.out, ",\"result\":%s}\n", written)
+	e.out = fmt.Appendf(e.out, `,"result":%s`+bodyEnd, written, literal(content).crc())
 	return source{text: string(written), id: id, shortest: shortestEcho}
 }

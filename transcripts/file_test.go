@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -103,6 +104,7 @@ func TestSavingAndLoadingGivesTheSameBytes(t *testing.T) {
 		}
 		loaded := must(load(e.out))
 		sameRounds(t, loaded.Rounds, tr.Rounds)
+		sameRounds(t, must(load(reformatted(e.out, rapid.SampledFrom(formatters).Draw(t, "formatter")))).Rounds, tr.Rounds)
 		if loaded.Title != tr.Title || loaded.Warnings != nil {
 			t.Fatalf("title %q, warnings %q", loaded.Title, loaded.Warnings)
 		}
@@ -201,7 +203,7 @@ func TestLineEndsAndBlankLinesChangeNothing(t *testing.T) {
 
 const (
 	testHeader  = `{"toolstep":1}` + "\n"
-	testRequest = testHeader + `{"body":1,"api":"chat","request":[{"messages":[]}]}` + "\n"
+	testRequest = testHeader + `{"body":1,"api":"chat","request":[{"messages":[]}],"crc":3195793}` + "\n"
 )
 
 func TestBadFiles(t *testing.T) {
@@ -215,6 +217,7 @@ func TestBadFiles(t *testing.T) {
 		testHeader + `{"round":1,"parent":1}`:                                      "above its parent's",
 		testHeader + `{"round":1,"api":"x"}`:                                       "unknown API",
 		testRequest + `{"round":1,"reply":1}`:                                      "needs body 1",
+		testHeader + `{"body":1,"result":"x"}`:                                     "has no crc",
 		testRequest + `{"body":2,"api":"chat"}`:                                    "no request, reply or result",
 		testRequest + `{"body":2,"api":"chat","base":3,"request":[]}`:              "not an earlier request",
 		testRequest + `{"body":2,"api":"chat","base":1,"request":[[0,99]]}`:        "does not have",
@@ -227,15 +230,20 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
+func bodyOf(start string, ps parts) string {
+	return fmt.Sprintf("{%s:%s"+bodyEnd, start, ps.append(nil), ps.crc())
+}
+
 func TestSmallFileCannotStandForAHugeOne(t *testing.T) {
 	const size = 1 << 18
-	reply := testHeader + `{"body":1,"api":"chat","reply":["` + strings.Repeat("x", size) + `"]}` + "\n"
+	reply := testHeader + bodyOf(`"body":1,"api":"chat","reply"`, literal(strings.Repeat("x", size)))
 	copies := `{"body":2,"api":"chat","reply":[` + strings.Repeat(fmt.Sprintf("[0,%d,1],", size), 10000) + `""]}`
 	if _, err := load([]byte(reply + copies)); err == nil || !strings.Contains(err.Error(), "larger than 64 MiB") {
 		t.Errorf("one huge body: %v", err)
 	}
-	request := testHeader + `{"body":1,"api":"chat","request":[{"a":"` + strings.Repeat("x", size) + `"}]}` + "\n"
-	changes := strings.Repeat(fmt.Sprintf(`{"body":2,"api":"chat","base":1,"request":[[0,9],"y",[9,%d]]}`+"\n", size-1), 10000)
+	request := testHeader + bodyOf(`"body":1,"api":"chat","request"`, literal(`{"a":"`+strings.Repeat("x", size)+`"}`))
+	changes := strings.Repeat(bodyOf(`"body":2,"api":"chat","base":1,"request"`,
+		parts{{Span: wire.Span{Len: 9}}, {Span: wire.Span{Text: "y"}}, {Span: wire.Span{From: 9, Len: size - 1}}}), 10000)
 	if _, err := load([]byte(request + changes)); err == nil || !strings.Contains(err.Error(), "far more data") {
 		t.Errorf("many large bodies: %v", err)
 	}
@@ -266,7 +274,8 @@ func TestWriterStaysWithinWhatAReaderAllows(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(versionOne())
-	f.Add([]byte(testRequest + `{"body":2,"api":"chat","base":1,"request":[[0,13],{"role":"user"},255,[13,2]]}` + "\n" + `{"round":3,"request":2}`))
+	second := slices.Concat(parts{{Span: wire.Span{Len: 13}}}, literal(`{"role": "user"}`+"\xff"), parts{{Span: wire.Span{From: 13, Len: 2}}})
+	f.Add([]byte(testRequest + bodyOf(`"body":2,"api":"chat","base":1,"request"`, second) + `{"round":3,"request":2}`))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		tr, err := load(file)
 		if err != nil {

@@ -2,7 +2,6 @@ package transcripts
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 const extension = ".jsonl"
@@ -114,7 +115,7 @@ func readEntry(path string) (Entry, bool) {
 		return Entry{}, false
 	}
 	defer file.Close()
-	line, _ := bufio.NewReader(io.LimitReader(file, 1<<20)).ReadBytes('\n')
+	line, _ := readValue(bufio.NewReader(io.LimitReader(file, 1<<20)), nil)
 	header, _ := readHeader(line) // one of a newer version is listed, and says so when opened
 	created := cmp.Or(header.Created, info.ModTime())
 	return Entry{Path: path, Title: string(header.Title), Command: string(header.Command), Created: created, Size: info.Size()}, header.Version > 0
@@ -131,9 +132,9 @@ func countRounds(path string, limit int) int {
 	lines := bufio.NewReaderSize(file, 64<<10)
 	var line []byte
 	for err == nil && len(seen) < limit {
-		line, err = readLine(lines, line[:0])
-		if rest, ok := bytes.CutPrefix(line, []byte(roundStart)); ok && (err == nil || !isCut(line)) {
-			seen[string(rest[:max(0, bytes.IndexAny(rest, ",}"))])] = true
+		line, err = readValue(lines, line[:0])
+		if opener(line) == roundStart && (err == nil || !isCut(line)) {
+			seen[gjson.GetBytes(line, "round").Raw] = true
 		}
 	}
 	return len(seen)

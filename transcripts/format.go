@@ -11,7 +11,7 @@ import (
 // version is the newest format that this build reads, and the one that it writes.
 const version = 1
 
-// How each kind of line starts.
+// How each kind of line starts, less any spacing.
 const (
 	headerStart = `{"toolstep":`
 	bodyStart   = `{"body":`
@@ -36,6 +36,7 @@ type bodyLine struct {
 	Request *parts         `json:"request,omitzero"`
 	Reply   *parts         `json:"reply,omitzero"`
 	Result  jsontext.Value `json:"result,omitzero"`
+	CRC     *uint32        `json:"crc"` // see parts.crc
 }
 
 // A roundLine holds what has changed in a round since its last line.

@@ -22,6 +22,24 @@ type Mask struct {
 	mu      sync.RWMutex
 	known   map[string]bool
 	secrets []string // as they may be spelt, longest first; replaced, never changed
+	members []member // likewise replaced
+	headers []string // that hold a credential, whatever their names say
+}
+
+// AddHeader has m take the header of this name for a credential.
+func (m *Mask) AddHeader(name string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.headers = append(m.headers, name)
+}
+
+func (m *Mask) hasHeader(name string) bool {
+	if m == nil {
+		return false
+	}
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return slices.ContainsFunc(m.headers, func(added string) bool { return strings.EqualFold(added, name) })
 }
 
 // Add has m hide a secret of 16 characters or more wherever it turns up.
@@ -61,13 +79,13 @@ func spellings(secret string) []string {
 	return slices.Compact(all)
 }
 
-func (m *Mask) list() []string {
+func (m *Mask) list() (secrets []string, members []member) {
 	if m == nil {
-		return nil
+		return nil, nil
 	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return m.secrets
+	return m.secrets, m.members
 }
 
 // Learn adds the credentials in a request's URL and header. Either may be nil.
@@ -146,7 +164,11 @@ func isCredentialCookie(name string) bool {
 
 // Hide returns text with Masked in place of every secret that m knows.
 func (m *Mask) Hide(text string) string {
-	for _, secret := range m.list() {
+	secrets, members := m.list()
+	for _, c := range members {
+		text = c.hide(text)
+	}
+	for _, secret := range secrets {
 		if strings.Contains(text, secret[:minCut]) {
 			text = hideCut(strings.ReplaceAll(text, secret, Masked), secret)
 		}
@@ -197,7 +219,7 @@ func (m *Mask) Header(h http.Header) http.Header {
 }
 
 func (m *Mask) maskValues(name string, values []string) {
-	secret := isCredential(name)
+	secret := isCredential(name) || m.hasHeader(name)
 	for i, value := range values {
 		switch {
 		case secret:

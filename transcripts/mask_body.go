@@ -11,7 +11,7 @@ import (
 // Request returns r without the secrets that m knows: r itself when it holds
 // none. The result shares what it can with like.
 func (m *Mask) Request(r *wire.Request, like ...*wire.Request) *wire.Request {
-	if r == nil || m.list() == nil {
+	if secrets, members := m.list(); r == nil || len(secrets)+len(members) == 0 {
 		return r
 	}
 	body := string(r.Bytes())
@@ -28,8 +28,8 @@ func (m *Mask) Reply(r *wire.Reply) *wire.Reply {
 		return nil
 	}
 	body := m.Hide(r.Body)
-	if r.Stream {
-		for _, secret := range m.list() {
+	if secrets, _ := m.list(); r.Stream {
+		for _, secret := range secrets {
 			if says(r, secret) {
 				body = hideFragments(body, secret)
 			}

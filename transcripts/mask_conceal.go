@@ -9,15 +9,25 @@ import (
 // a marker of its own. reveal puts them back wherever the markers then stand.
 func (m *Mask) Conceal(text string) (hidden string, reveal func(string) string) {
 	var pairs []string
-	for _, secret := range m.list() {
-		if !strings.Contains(text, secret) {
-			continue
-		}
+	markerFor := func(secret string) string {
 		marker := Masked
 		for n := 2; strings.Contains(text, marker); n++ {
 			marker = fmt.Sprintf("[masked %d]", n)
 		}
-		text, pairs = strings.ReplaceAll(text, secret, marker), append(pairs, marker, secret)
+		pairs = append(pairs, marker, secret)
+		return marker
+	}
+	secrets, members := m.list()
+	for _, c := range members {
+		if c.pattern.MatchString(text) {
+			c.masked = `"` + markerFor(c.value[1:len(c.value)-1]) + `"`
+			text = c.hide(text)
+		}
+	}
+	for _, secret := range secrets {
+		if strings.Contains(text, secret) {
+			text = strings.ReplaceAll(text, secret, markerFor(secret))
+		}
 	}
 	return text, strings.NewReplacer(pairs...).Replace
 }

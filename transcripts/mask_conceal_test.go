@@ -1,6 +1,10 @@
 package transcripts
 
-import "testing"
+import (
+	"testing"
+
+	"toolstep/transcripts/wire"
+)
 
 func TestConcealedSecretsComeBackWhereTheyAreMoved(t *testing.T) {
 	var m Mask
@@ -12,5 +16,14 @@ func TestConcealedSecretsComeBackWhereTheyAreMoved(t *testing.T) {
 	}
 	if got, want := reveal("[masked 3] [masked]"), "second-secret-012345 [masked]"; got != want {
 		t.Errorf("revealed %q, want %q", got, want)
+	}
+}
+
+func TestAShortCredentialInABodyIsConcealed(t *testing.T) {
+	const body = `{"api_key": "abc","model":"abc"}`
+	var m Mask
+	m.LearnRequest(wire.ReadRequest(wire.Chat, []byte(body)))
+	if hidden, reveal := m.Conceal(body); hidden != `{"api_key": "[masked]","model":"abc"}` || reveal(hidden) != body {
+		t.Errorf("%s comes back as %s", hidden, reveal(hidden))
 	}
 }

@@ -3,6 +3,7 @@ package transcripts
 import (
 	"net/http"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -73,8 +74,29 @@ func TestKeyIsMaskedHoweverAStreamCutsIt(t *testing.T) {
 		text := rapid.StringMatching(`[sk \-]{0,12}`).Draw(t, "before") + testKey + " and " + testKey
 		got := m.Reply(must(saying(api, text, weather("a", text)).As(true)))
 		want := strings.ReplaceAll(text, testKey, Masked)
-		if got.Text != want || got.Calls[0].Arguments != weather("a", want).Arguments || strings.Contains(got.Body, "XYZ") {
+		if got.Text != want || got.Calls[0].Arguments != weather("a", want).Arguments || strings.Contains(got.Body, "fXY") {
 			t.Fatalf("text %q, calls %v in\n%s", got.Text, got.Calls, got.Body)
 		}
 	})
+}
+
+func TestCredentialsInABodyAreNotStored(t *testing.T) {
+	for api, members := range map[wire.API]string{
+		wire.Chat:      `"api_key" : "§1","extra_headers":{"X-Gw":"§2"},"prompt_cache_key":"kept"`,
+		wire.Anthropic: `"mcp_servers":[{"type":"url","url":"https://h/mcp?key=§1&v=1","authorization_token":"§2"}]`,
+		wire.Responses: `"tools":[{"type":"mcp","server_url":"https://h/?token=§1","authorization":"§2",` +
+			`"headers":{"Authorization":"§3","Accept":"application/json"}}]`,
+	} {
+		for _, secret := range []string{"short", "sk-0123456789abcdef"} {
+			tr, body := &Transcript{}, "{"+members+"}"
+			sent := wire.ReadRequest(api, []byte(strings.ReplaceAll(body, "§", secret)))
+			add(tr, sent, saying(api, "Hi"))
+			add(tr, must(sent.WithModel("m")), nil)
+			file := fileOf(t, tr)
+			want := regexp.MustCompile(`§\d`).ReplaceAllString(body, Masked)
+			if got := string(must(load(file)).Rounds[0].Request.Bytes()); got != want || strings.Contains(string(file), secret) {
+				t.Errorf("got  %s\nwant %s\n%s", got, want, file)
+			}
+		}
+	}
 }

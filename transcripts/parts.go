@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -57,48 +58,42 @@ type part struct {
 
 type parts []part
 
-// append writes ps as a list. It is not left to an encoder, which would change
-// the spacing in the objects.
+func literal(s string) parts { return parts{{Span: wire.Span{Text: s}}} }
+
+// crc is the checksum of what ps stand for in their own line. Later bodies copy
+// from a body by offset, so a change to it would garble them.
+func (ps parts) crc() (sum uint32) {
+	var buffer []byte
+	for _, p := range ps {
+		if buffer = append(buffer[:0], p.Text...); p.Len > 0 {
+			buffer = p.appendCopy(buffer[:0])
+		}
+		sum = crc32.Update(sum, crc32.IEEETable, buffer)
+	}
+	return sum
+}
+
+func (p part) appendCopy(line []byte) []byte {
+	if p.source == 0 {
+		return fmt.Appendf(line, "[%d,%d]", p.From, p.Len)
+	}
+	return fmt.Appendf(line, "[%d,%d,%d]", p.From, p.Len, p.source)
+}
+
+// append writes ps as a list.
 func (ps parts) append(line []byte) []byte {
 	line = append(line, '[')
 	for _, p := range ps {
-		switch {
-		case p.Len == 0:
+		if p.Len == 0 {
 			line = appendLiteral(line, p.Text)
-		case p.source == 0:
-			line = fmt.Appendf(line, "[%d,%d],", p.From, p.Len)
-		default:
-			line = fmt.Appendf(line, "[%d,%d,%d],", p.From, p.Len, p.source)
+		} else {
+			line = append(p.appendCopy(line), ',')
 		}
 	}
 	return endList(line)
 }
 
 func endList(line []byte) []byte { return append(bytes.TrimSuffix(line, []byte(",")), ']') }
-
-// appendLiteral writes the parts for some bytes, each with a comma after it. An
-// object is written as itself where that keeps the line one line of valid JSON.
-func appendLiteral(line []byte, literal string) []byte {
-	if before, object, after := cutObject(literal); object != "" {
-		line = appendStrings(line, before)
-		return appendStrings(append(append(line, object...), ','), after)
-	}
-	return appendStrings(line, literal)
-}
-
-// cutObject finds the object that a message, a member or a reply consists of, if
-// it can stand in a line as it is.
-func cutObject(s string) (before, object, after string) {
-	from, to := strings.IndexByte(s, '{'), strings.LastIndexByte(s, '}')+1
-	if from < 0 || to <= from {
-		return "", "", ""
-	}
-	object = s[from:to]
-	if strings.Contains(object, "\n") || strings.Contains(object, "\r") || !wire.IsObject(object) || !jsontext.Value(object).IsValid() {
-		return "", "", ""
-	}
-	return s[:from], object, s[to:]
-}
 
 // appendStrings writes a string for each run of UTF-8 and a number for each other byte.
 func appendStrings(line []byte, s string) []byte {
@@ -138,7 +133,7 @@ func (ps *parts) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		value, err := dec.ReadValue()
 		switch {
 		case err != nil:
-		case value.Kind() == '[':
+		case value.Kind() == '[' && !bytes.ContainsRune(value, '{'):
 			flush()
 			err = ps.addCopy(value)
 		default:
@@ -169,7 +164,9 @@ func appendPart(literal []byte, value jsontext.Value) ([]byte, error) {
 	case '"':
 		return jsontext.AppendUnquote(literal, value)
 	case '{':
-		return append(literal, value...), nil
+		return appendCompact(literal, value)
+	case '[':
+		return appendSpaced(literal, value[1:len(value)-1])
 	}
 	b, err := strconv.ParseUint(string(value), 10, 8)
 	if err != nil {

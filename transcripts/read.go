@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -23,9 +24,16 @@ const maxLine = 6*wire.MaxBody + 1<<20
 // Is reports whether a file that starts with these bytes is a transcript, even
 // one that is cut short within them.
 func Is(start []byte) bool {
-	start = bytes.TrimSpace(start)
-	n := min(len(start), len(headerStart))
-	return n > 0 && string(start[:n]) == headerStart[:n]
+	first := opener(start)
+	return first != "" && strings.HasPrefix(headerStart, first)
+}
+
+// opener returns a line up to the colon after its first key, less any spacing.
+func opener(line []byte) string {
+	if colon := bytes.IndexByte(line, ':'); colon >= 0 {
+		line = line[:colon+1]
+	}
+	return strings.Join(strings.Fields(string(line)), "")
 }
 
 // Read reads a transcript's file, which must be UTF-8. Where the file is cut
@@ -34,9 +42,9 @@ func Read(r io.Reader) (*Transcript, error) {
 	d := decoder{t: &Transcript{}, bodies: map[int]body{}, rounds: map[int]*Round{}, parents: map[int]int{}}
 	lines := bufio.NewReaderSize(r, 64<<10)
 	var line []byte
-	for n, last := 1, false; !last; n++ {
+	for n, last := 1, false; !last; n += bytes.Count(line, []byte("\n")) {
 		var err error
-		line, err = readLine(lines, line[:0])
+		line, err = readValue(lines, line[:0])
 		if last = errors.Is(err, io.EOF); err != nil && !last {
 			return nil, fmt.Errorf("line %d: %w", n, err)
 		}
@@ -48,6 +56,17 @@ func Read(r io.Reader) (*Transcript, error) {
 		}
 	}
 	return d.finish(), nil
+}
+
+// readValue appends the next line to entry, or all those that a formatter has spread it over.
+func readValue(r *bufio.Reader, entry []byte) ([]byte, error) {
+	entry, err := readLine(r, entry)
+	for open := string(bytes.TrimSpace(entry)) == "{"; open && err == nil; {
+		from := len(entry)
+		entry, err = readLine(r, entry)
+		open = err == nil && entry[from] != '}'
+	}
+	return entry, err
 }
 
 // readLine appends the next line to line, with its end.
@@ -89,16 +108,16 @@ type decoder struct {
 
 func (d *decoder) line(n int, line []byte) error {
 	var err error
-	switch line = bytes.TrimSpace(line); {
-	case len(line) == 0:
+	switch first := opener(line); {
+	case first == "":
 		return nil
 	case !d.started:
 		return d.start(line)
-	case bytes.HasPrefix(line, []byte(roundStart)):
+	case first == roundStart:
 		d.complete, err = true, d.round(line)
-	case bytes.HasPrefix(line, []byte(bodyStart)):
+	case first == bodyStart:
 		d.complete, err = false, d.body(line)
-	case bytes.HasPrefix(line, []byte(headerStart)):
+	case first == headerStart:
 		err = errors.New("another transcript starts there")
 	default:
 		err = errors.New("it is neither a round nor a body")

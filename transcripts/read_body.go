@@ -31,11 +31,25 @@ func (d *decoder) body(data []byte) error {
 	return err
 }
 
+var errEdited = errors.New("its body has been edited, or its keys reordered, which would garble the bodies that copy from it " +
+	"(to redact a transcript, edit what `toolstep export --as har` makes of the original)")
+
+// verify checks that the parts of a line are those that were written.
+func (line *bodyLine) verify(ps parts) error {
+	switch {
+	case line.CRC == nil:
+		return errors.New("its body has no crc")
+	case *line.CRC != ps.crc():
+		return errEdited
+	}
+	return nil
+}
+
 func (d *decoder) readBody(line *bodyLine) (body, error) {
 	if line.Result != nil {
 		var content text
 		err := unmarshal(line.Result, &content)
-		return body{result: (*string)(&content), text: string(line.Result)}, err
+		return body{result: (*string)(&content), text: string(content.append(nil))}, cmp.Or(err, line.verify(literal(string(content))))
 	}
 	api, err := wire.Named(line.API)
 	switch {
@@ -48,7 +62,7 @@ func (d *decoder) readBody(line *bodyLine) (body, error) {
 		return body{}, errors.New("it holds no request, reply or result")
 	}
 	spans, err := d.resolve(*line.Reply, 0)
-	if err != nil {
+	if err := cmp.Or(err, line.verify(*line.Reply)); err != nil {
 		return body{}, err
 	}
 	whole := joinText(spans)
@@ -64,7 +78,7 @@ func (d *decoder) readRequest(api wire.API, line *bodyLine) (*wire.Request, erro
 		return nil, fmt.Errorf("its base, body %d, is not an earlier request", line.Base)
 	}
 	spans, err := d.resolve(*line.Request, size)
-	if err != nil {
+	if err := cmp.Or(err, line.verify(*line.Request)); err != nil {
 		return nil, err
 	}
 	var request *wire.Request

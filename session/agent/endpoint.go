@@ -23,6 +23,8 @@ type Endpoint struct {
 	Header     http.Header
 	Hint401    string   // what to do if the endpoint refuses the credentials
 	Secrets    []string // the key, and the credentials in Header
+
+	secretHeaders []string // by name
 }
 
 // A provider is a maker of APIs, whose SDKs read two environment variables.
@@ -83,6 +85,7 @@ func (a *Agent) Endpoint(getenv func(string) string) (Endpoint, error) {
 		e.Hint401 = fmt.Sprintf("No key was sent, since %s goes only to %s or to %s: "+
 			"name the variable that holds this endpoint's key with --api-key-env or api_key_env.", maker.keyVar, maker.name, maker.baseVar)
 	}
+	e.addVariables(a.Headers, getenv)
 	return e, nil
 }
 

@@ -30,6 +30,28 @@ func variablesIn(text string) []string {
 	return names
 }
 
+// Teach has mask hide the endpoint's credentials.
+func (e Endpoint) Teach(mask *transcripts.Mask) {
+	for _, secret := range e.Secrets {
+		mask.Add(secret)
+	}
+	for _, name := range e.secretHeaders {
+		mask.AddHeader(name)
+	}
+}
+
+// addVariables takes whatever a variable puts in a header for a secret.
+func (e *Endpoint) addVariables(headers map[string]string, getenv func(string) string) {
+	for header, value := range headers {
+		for _, name := range variablesIn(value) {
+			if secret := strings.TrimSpace(getenv(name)); !slices.Contains(e.Secrets, secret) {
+				e.Secrets = append(e.Secrets, secret)
+			}
+			e.secretHeaders = append(e.secretHeaders, header)
+		}
+	}
+}
+
 // learnHTTP has mask hide what is sent to a tool's address: what is named like a
 // credential, and whatever a variable puts in a header or after the host.
 func learnHTTP(mask *transcripts.Mask, address string, headers map[string]string) {

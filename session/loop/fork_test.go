@@ -102,3 +102,16 @@ func TestAForkNeedsARequest(t *testing.T) {
 	_, err := loop.NewFork(r.Debugger, 1, loop.AtRequest)
 	rig.Refused(t, err, "no request")
 }
+
+func TestAForkAsksForAStreamOrNot(t *testing.T) {
+	rig.Each(t, func(t *testing.T, d rig.Dialect) {
+		r := opened(t, d)
+		branch := rig.Must(loop.NewFork(r.Debugger, 1, loop.AtCalls))
+		r.Do(branch.SetStream(!d.Stream))
+		r.Background(func(ctx context.Context) (string, error) { return "", r.Loop.Fork(ctx, branch, "") })
+		r.AtReply(3)
+		r.Continue()
+		rig.Equal(t, r.Final(4), "It is mild in Oslo")
+		rig.Equal(t, r.Provider.Last().Stream, !d.Stream)
+	})
+}

@@ -1,10 +1,14 @@
 package loop
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"toolstep/session"
+	"toolstep/tools"
 	"toolstep/transcripts"
 	"toolstep/transcripts/diff"
 	"toolstep/transcripts/wire"
@@ -70,6 +74,44 @@ func (p *Replay) outcomes(recorded *transcripts.Round) func(session.RecordedCall
 	}
 }
 
+// A learner has a mask learn the tokens in a tool's results that stand where
+// recorded results have masked ones, before anything stores them.
+type learner struct {
+	tools.Runner
+	mask     *transcripts.Mask
+	recorded map[string][]string // by the call's arguments
+}
+
+func (l learner) Run(ctx context.Context, arguments string) (string, error) {
+	content, err := l.Runner.Run(ctx, arguments)
+	for _, was := range l.recorded[arguments] {
+		if l.mask.Like(was, content); err != nil {
+			l.mask.Like(was, "Error: "+err.Error())
+		}
+	}
+	return content, err
+}
+
+// learningTools returns the tools, each with a learner around its runner.
+func (p *Replay) learningTools() []tools.Binding {
+	bindings := slices.Clone(p.Tools)
+	results := map[string]map[string][]string{}
+	for i, b := range bindings {
+		if results[b.Name] = map[string][]string{}; b.Runner != nil {
+			bindings[i].Runner = learner{b.Runner, p.Debugger.Mask(), results[b.Name]}
+		}
+	}
+	for _, round := range p.Recording.Rounds {
+		for i, was := range p.pasts(round) {
+			if c := round.Reply.Calls[i]; results[c.Name] != nil && strings.Contains(was.given.Content, transcripts.Masked) {
+				arguments := cmp.Or(c.Arguments, "{}")
+				results[c.Name][arguments] = append(results[c.Name][arguments], was.given.Content)
+			}
+		}
+	}
+	return bindings
+}
+
 // compare reports whether a round went otherwise than recorded, and notes the results that differ.
 func (p *Replay) compare(recorded, now *transcripts.Round) (changed bool) {
 	pasts := p.pasts(recorded)
@@ -83,7 +125,8 @@ func (p *Replay) compare(recorded, now *transcripts.Round) (changed bool) {
 		if j < 0 || j >= len(pasts) {
 			continue
 		}
-		was, content := pasts[j], p.Debugger.Mask().Hide(outcome.Content)
+		was, mask := pasts[j], p.Debugger.Mask()
+		content := mask.Like(was.given.Content, mask.Hide(outcome.Content))
 		switch {
 		case outcome.How == transcripts.Ran && !diff.SameText(was.given.Content, content):
 			changed = true

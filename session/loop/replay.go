@@ -50,7 +50,7 @@ func (now *playing) endsBefore(next *transcripts.Round) bool {
 
 // Run replays every round, and returns the last final text.
 func (p *Replay) Run(ctx context.Context) (string, error) {
-	p.loop = Loop{Debugger: p.Debugger, Tools: p.Tools}
+	p.loop = Loop{Debugger: p.Debugger, Tools: p.learningTools()}
 	p.played = map[*transcripts.Round]*playing{}
 	var last *playing
 	for _, recorded := range p.Recording.Rounds {
@@ -112,7 +112,7 @@ func (p *Replay) play(ctx context.Context, recorded *transcripts.Round, previous
 func (p *Replay) prepare(recorded *transcripts.Round, parent *playing, followUp string, forks bool) (now *playing, err error) {
 	now = &playing{request: recorded.Request, changed: parent != nil && parent.changed && !forks}
 	now.turn = &session.Turn{
-		Upstream: answerWith{recorded}, Source: transcripts.Recorded, Tools: p.Tools, Recorded: p.outcomes(recorded),
+		Upstream: answerWith{recorded}, Source: transcripts.Recorded, Tools: p.loop.Tools, Recorded: p.outcomes(recorded),
 		Replays: recorded, Fork: forks, Stale: now.changed || recorded.Stale,
 	}
 	if parent != nil {

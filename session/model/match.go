@@ -126,7 +126,8 @@ func (x *index) exact(key bodyKey) *take {
 }
 
 // find matches a masked body: by its bytes, else by its content, else to the nearest round.
-func (x *index) find(api wire.API, body []byte) match {
+// mask learns the credentials that it still holds.
+func (x *index) find(api wire.API, body []byte, mask *transcripts.Mask) match {
 	if k := x.exact(keyOf(api, body)); k != nil {
 		return x.serve(k, k.request.Stream, nil)
 	}
@@ -136,10 +137,12 @@ func (x *index) find(api wire.API, body []byte) match {
 			return x.serve(k, request.Stream, nil)
 		}
 	}
+	mask.LearnRequest(request)
 	best := x.nearest(request, got)
+	drift := beyondMasked(best.differences, mask)
 	switch {
 	case best.take != nil && best.parting == nil:
-		return x.serve(best.take, request.Stream, best.differences)
+		return x.serve(best.take, request.Stream, drift)
 	case len(x.blind[api]) > 0: // The file did not keep what these rounds answered.
 		return match{takes: x.blind[api], stream: request.Stream}
 	case best.take != nil:

@@ -135,7 +135,17 @@ func (rec *Recording) match(api wire.API, req *http.Request, body []byte) (match
 }
 
 func (rec *Recording) find(api wire.API, body []byte) match {
-	return rec.index.find(api, []byte(rec.options.Mask.Hide(string(body))))
+	mask := rec.options.Mask
+	hidden := mask.Hide(string(body))
+	m := rec.index.find(api, []byte(hidden), mask)
+	if len(m.mismatches) == 0 {
+		return m
+	}
+	// What the mask has just learnt may be all that differs, and must not be quoted.
+	if again := mask.Hide(hidden); again != hidden {
+		return rec.index.find(api, []byte(again), mask)
+	}
+	return m
 }
 
 // next returns the first of takes that has not been served, or else the last.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"time"
@@ -74,8 +75,12 @@ func (p *prober) run(ctx context.Context, name string, fault *session.PlannedFau
 
 // serve plays the model until the app has ended.
 func (p *prober) serve(ctx context.Context, model *player, path string) (app.State, error) {
+	first := http.RoundTripper(model.debugger)
+	if rec, ok := p.source.(*recording); ok {
+		first = rec.model.Before(first)
+	}
 	// No request leaves. The upstreams only say whose rules a history must keep.
-	server, err := proxy.Listen("", proxy.UpstreamsFrom(proxy.Upstreams{}, os.Getenv), &door{next: model.debugger})
+	server, err := proxy.Listen("", proxy.UpstreamsFrom(proxy.Upstreams{}, os.Getenv), &door{next: first})
 	if err != nil {
 		return app.State{}, err
 	}

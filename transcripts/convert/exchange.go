@@ -127,33 +127,13 @@ func tooDeep(body string) bool {
 	return errors.Is(err, wire.ErrTooDeep)
 }
 
-// secretPaths are the places in a request's body that are meant for credentials.
-var secretPaths = []string{
-	"api_key", "extra_headers.@values", "mcp_servers.#.authorization_token",
-	"tools.#.authorization", "tools.#.headers.@values|@flatten",
-}
-
 // request reads a request's body, masked.
 func (im *importer) request(api wire.API, body string) *wire.Request {
 	request := wire.ReadRequest(api, []byte(im.mask.Hide(body)), im.transcript.Likely()...)
-	if !im.learnSecrets(request) {
-		return request
+	if im.mask.LearnRequest(request) {
+		return im.mask.Request(request, im.transcript.Likely()...)
 	}
-	return wire.ReadRequest(api, []byte(im.mask.Hide(body)), im.transcript.Likely()...)
-}
-
-// learnSecrets reports whether a request holds credentials that were not yet known.
-func (im *importer) learnSecrets(request *wire.Request) (found bool) {
-	for _, path := range secretPaths {
-		key, within, _ := strings.Cut(path, ".")
-		for _, secret := range gjson.Get(request.Member(key), cmp.Or(within, "@this")).Array() {
-			if secret.Str != "" && !strings.Contains(secret.Str, transcripts.Masked) {
-				im.mask.Add(strings.TrimPrefix(secret.Str, "Bearer "))
-				found = true
-			}
-		}
-	}
-	return found
+	return request
 }
 
 // header returns a message's header, masked, and true of its unpacked body.

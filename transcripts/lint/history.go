@@ -104,7 +104,7 @@ func (h *history) message(i int, m *wire.Message) {
 			_, arguments := wire.CallPaths(h.request.API, call)
 			h.keep(h.sight("history-arguments", i, wire.JoinPath(call.Path, arguments), call.ID,
 				fmt.Sprintf("The arguments of call %s are not JSON (%s), and some servers refuse any history that holds them.", named(call), problem.Cause),
-				"Mend them before sending the call back, or wrap the text in a valid object."))
+				"Mend them before sending the call back, or wrap the text in a valid object.").errorIf(false))
 		}
 	}
 	for _, result := range m.Results {

@@ -133,3 +133,14 @@ func FuzzRequest(f *testing.F) {
 		}
 	})
 }
+
+func TestArgumentsThatAreNoString(t *testing.T) {
+	for _, request := range []string{
+		body("", user, turnOf(`{"id":"abcdefghi","function":{"name":"f","arguments":{"a":1}}}`), result("abcdefghi", "r")),
+		input("", user, `{"type":"function_call","call_id":"abcdefghi","name":"f","arguments":{}}`, `{"type":"function_call_output","call_id":"abcdefghi","output":"r"}`),
+	} {
+		for provider, want := range map[wire.Provider]string{wire.ByOpenAI: "error history-arguments", "": "warning history-arguments", wire.ByMistral: ""} {
+			expect(t, checkBody(request, string(provider)), want)
+		}
+	}
+}

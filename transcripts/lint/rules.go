@@ -46,7 +46,7 @@ var rules = []Rule{
 	{"call-id", OfRequest, Error, true, "A call's id is empty (always an error), is not 9 letters and digits (Mistral), has a character outside `A-Za-z0-9_-` (Anthropic), or is over 64 characters (OpenAI's Responses API)."},
 	{"result-content", OfRequest, Error, false, "A result is neither text nor a list of parts, or in Chat Completions is missing. An image in a `tool` message is an error only for OpenAI."},
 	{"empty-tool-calls", OfRequest, Error, true, "A message has `tool_calls: []` (OpenAI)."},
-	{"history-arguments", OfRequest, Warning, false, "An earlier call's arguments are not JSON. Some servers then refuse every later request."},
+	{"history-arguments", OfRequest, Error, true, "An earlier call's arguments are an object in place of a string (OpenAI). Text that is not JSON is a warning: some servers then refuse every later request."},
 	{"dropped-reasoning", OfRequest, Warning, false, "A reply with calls had `reasoning_content`, `reasoning_details`, a thought signature, a reasoning item or a thinking block, and the next request leaves it out."},
 	{"results-swapped", OfRequest, Warning, false, "Each of two parallel results quotes the other call's arguments and not its own."},
 	{"tool-name", OfRequest, Error, true, "A tool's name has a character outside `A-Za-z0-9_-`, or is over 64 characters (OpenAI) or 128 (Anthropic)."},

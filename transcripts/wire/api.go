@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -78,6 +79,13 @@ func ForPath(urlPath string) API {
 	return nil
 }
 
+// The types that only one API has.
+var (
+	anthropicBlock = regexp.MustCompile(`tool_use$|tool_result$|^redacted_thinking$`)
+	responsesItem  = regexp.MustCompile(`^(reasoning|item_reference|mcp_\w+|\w+_call)$`)
+	responsesPart  = regexp.MustCompile(`^(input|output)_text$`)
+)
+
 // Guess returns the API of a request body, or of a bare list of messages, that
 // came without a URL.
 func Guess(body string) API {
@@ -98,12 +106,15 @@ func Guess(body string) API {
 		}
 	}
 	for _, message := range objectsIn(history) {
-		if root.IsArray() && (message.Get("call_id").Exists() || message.Get("type").Str == "reasoning") {
+		if root.IsArray() && (message.Get("call_id").Exists() || responsesItem.MatchString(message.Get("type").Str)) {
 			return Responses
 		}
 		for _, block := range objectsIn(message.Get("content")) {
-			if kind := block.Get("type").Str; kind == "tool_use" || kind == "tool_result" {
+			switch kind := block.Get("type").Str; {
+			case anthropicBlock.MatchString(kind), kind == "thinking" && block.Get("signature").Str != "":
 				return Anthropic
+			case root.IsArray() && responsesPart.MatchString(kind):
+				return Responses
 			}
 		}
 	}

@@ -44,6 +44,15 @@ func (r *Request) MessageFlaws(i int, p Provider) []Flaw {
 				Fix:     "Give the call a new id of 9 letters and digits, and its result the same one.",
 			})
 		}
+		_, arguments := CallPaths(r.API, call)
+		path := JoinPath(call.Path, arguments)
+		if r.API != Anthropic && p != ByMistral && gjson.Get(m.Raw, dottedPath.Replace(path)).Type == gjson.JSON {
+			flaws = append(flaws, Flaw{
+				Rule: "history-arguments", Refused: p == ByOpenAI, Path: path, ID: call.ID,
+				Message: fmt.Sprintf("The arguments of the call to %s are a JSON value, where OpenAI wants a string that holds one.", call.Name),
+				Fix:     "Send the arguments back as the text that came, or encode them again.",
+			})
+		}
 	}
 	return flaws
 }

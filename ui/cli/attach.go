@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -116,7 +117,8 @@ type attachment struct {
 	command []string // nil when the user starts the app
 	env     []string // for the app, beside the proxy's addresses
 	label   string
-	afresh  func() // called before the app is run again
+	afresh  func()                                    // called before the app is run again
+	front   func(http.RoundTripper) http.RoundTripper // wraps the debugger, unless it is nil
 
 	d         *session.Debugger
 	server    *proxy.Server
@@ -131,7 +133,11 @@ func (a *attachment) run(options session.Options, record func(*session.Debugger)
 		a.flags.listen = cmp.Or(a.flags.listen, proxy.DefaultAddr)
 	}
 	a.d = session.New(options)
-	if a.server, err = proxy.Listen(a.flags.listen, proxy.UpstreamsFrom(a.flags.upstreams, os.Getenv), a.d); err != nil {
+	first := http.RoundTripper(a.d)
+	if a.front != nil {
+		first = a.front(a.d)
+	}
+	if a.server, err = proxy.Listen(a.flags.listen, proxy.UpstreamsFrom(a.flags.upstreams, os.Getenv), first); err != nil {
 		return 0, err
 	}
 	defer a.server.Close()

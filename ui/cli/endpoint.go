@@ -103,8 +103,6 @@ func (f *endpointFlags) aim(request *wire.Request, mask *transcripts.Mask) (agen
 // connect settles an agent's endpoint, and has mask hide its credentials.
 func connect(a *agent.Agent, mask *transcripts.Mask) (agent.Endpoint, error) {
 	endpoint, err := a.Endpoint(os.Getenv)
-	for _, secret := range endpoint.Secrets {
-		mask.Add(secret)
-	}
+	endpoint.Teach(mask)
 	return endpoint, err
 }

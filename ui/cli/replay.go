@@ -158,7 +158,7 @@ func (f *replayFlags) asModel(cmd *cobra.Command, t *transcripts.Transcript, opt
 	if err != nil {
 		return err
 	}
-	options.Upstream, a.afresh = recording, recording.Reset
+	options.Upstream, a.afresh, a.front = recording, recording.Reset, recording.Before
 	code, err := a.run(options, f.record)
 	if err != nil {
 		return err

@@ -1,0 +1,64 @@
+package transcripts
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"toolstep/transcripts/wire"
+)
+
+type formatter func(out, line []byte) ([]byte, error)
+
+// formatters are like jq -c, json.dumps and jq.
+var formatters = []formatter{appendCompact, appendSpaced, func(out, line []byte) ([]byte, error) {
+	return jsontext.AppendFormat(out, line, jsontext.WithIndent("  "), jsontext.EscapeForHTML(true))
+}}
+
+func reformatted(file []byte, format formatter) (out []byte) {
+	for line := range bytes.Lines(file) {
+		out = append(must(format(out, line)), '\n')
+	}
+	return out
+}
+
+func TestAFormatterChangesNothing(t *testing.T) {
+	tr, history := &Transcript{}, ""
+	for _, message := range []string{
+		`{"role":"user","content":"Zürich <😀>"}`,
+		`{"role": "user", "content": "Z\u00fcrich \ud83d\ude00"}`,
+		`{"role":"user", "content":"\u003c\/","n":[1.0,9007199254740993]}`,
+	} {
+		history += message + ","
+		add(tr, wire.ReadRequest(wire.Chat, []byte(`{"messages":[`+history+`{}]}`)), saying(wire.Chat, "Hi"))
+	}
+	file := fileOf(t, tr)
+	if !bytes.Contains(file, []byte(`{"role":"user","content":"Zü`)) || !bytes.Contains(file, []byte(`[{"role": "user", "content": "Z\u00fc`)) {
+		t.Errorf("the usual spellings are not written as themselves:\n%s", file)
+	}
+	for _, format := range formatters {
+		changed := reformatted(file, format)
+		if sameRounds(t, must(load(changed)).Rounds, tr.Rounds); !Is(changed) {
+			t.Errorf("not a transcript: %.40s", changed)
+		}
+	}
+}
+
+func TestAnEditedBodyIsRefused(t *testing.T) {
+	tr := &Transcript{}
+	first := add(tr, opening(wire.Chat, "Ask Alice"), saying(wire.Chat, "Ask Bob", weather("a", "Oslo")))
+	first.Outcomes = []Outcome{{How: Ran, Content: "Ask Carol"}}
+	add(tr, following(first.Request, first.Reply, "Ask Carol"), nil)
+	for _, file := range []string{string(fileOf(t, tr)), string(reformatted(fileOf(t, tr), formatters[2]))} {
+		for _, name := range []string{"Alice", "Bob", "Carol"} {
+			before, _, _ := strings.Cut(file, name)
+			want := fmt.Sprintf("line %d is damaged: its body has been edited", 2+strings.Count(before[:strings.LastIndex(before, "\n{")], "\n"))
+			if _, err := load([]byte(strings.ReplaceAll(file, name, "XXXXX"))); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: error = %v, want %q", name, err, want)
+			}
+		}
+	}
+}
