@@ -272,3 +272,26 @@ func (x *exchange) await(ctx context.Context, ready func() bool) error {
 	}
 	return nil
 }
+
+// publish copies the state of the exchange into its round.
+func (x *exchange) publish() {
+	round := x.round
+	round.Edits, round.Outcomes = nil, nil
+	const listed = 8 // of the request's edits, which pile up as a conversation goes on
+	applied := x.applied
+	if earlier := len(applied) - listed; earlier > 1 {
+		round.Edits, applied = []string{fmt.Sprint(earlier, " earlier edits")}, applied[earlier:]
+	}
+	for _, edit := range applied {
+		round.Edits = append(round.Edits, edit.Label)
+	}
+	for _, r := range x.revisions {
+		round.Edits = append(round.Edits, r.label)
+	}
+	if x.turn != nil {
+		for _, c := range x.calls {
+			round.Outcomes = append(round.Outcomes, c.outcome)
+		}
+	}
+	x.signal()
+}

@@ -3,10 +3,8 @@ package session
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
-	"toolstep/session/faults"
 	"toolstep/transcripts"
 	"toolstep/transcripts/wire"
 )
@@ -76,29 +74,6 @@ func (x *exchange) restore(reply *wire.Reply, calls []*call) {
 	if x.turn != nil {
 		_ = x.d.save(x.round)
 	}
-}
-
-// publish copies the state of the exchange into its round.
-func (x *exchange) publish() {
-	round := x.round
-	round.Edits, round.Outcomes = nil, nil
-	const listed = 8 // of the request's edits, which pile up as a conversation goes on
-	applied := x.applied
-	if earlier := len(applied) - listed; earlier > 1 {
-		round.Edits, applied = []string{fmt.Sprint(earlier, " earlier edits")}, applied[earlier:]
-	}
-	for _, edit := range applied {
-		round.Edits = append(round.Edits, edit.Label)
-	}
-	for _, r := range x.revisions {
-		round.Edits = append(round.Edits, r.label)
-	}
-	if x.turn != nil {
-		for _, c := range x.calls {
-			round.Outcomes = append(round.Outcomes, c.outcome)
-		}
-	}
-	x.signal()
 }
 
 // reviseTo replaces the reply with one whose calls are the same ones in the same
@@ -249,53 +224,4 @@ func (d *Debugger) WriteReply(n int, text string, calls []wire.Call) error {
 		x.release()
 		return nil
 	})
-}
-
-// Malform applies a fault to a call, or to the connection.
-func (d *Debugger) Malform(n, call int, fault faults.Fault) error {
-	return d.act(n, func(x *exchange) error {
-		if fault.On == faults.OnConnection {
-			return x.breakConnection(fault)
-		}
-		return x.malform(call, fault)
-	})
-}
-
-func (x *exchange) malform(i int, fault faults.Fault) error {
-	return x.editCall(i, fault.Kind, func(r *wire.Reply) (*wire.Reply, error) {
-		tool, _ := x.round.Request.Tool(r.Calls[i].Name)
-		return fault.Reply(r, i, tool)
-	})
-}
-
-// connectionBreakable reports whether the client could still be given fault in place of the reply.
-func (x *exchange) connectionBreakable(fault faults.Fault) error {
-	switch {
-	case x.phase != AtRequest && x.phase != AtReply || x.awaited:
-		return errOver
-	case x.out.status != 0 && !fault.Disconnects:
-		return errors.New("the app has already received status 200")
-	case slices.ContainsFunc(x.calls, (*call).ran):
-		return errors.New("a call in this reply has run")
-	}
-	return nil
-}
-
-func (x *exchange) breakConnection(fault faults.Fault) error {
-	if err := x.connectionBreakable(fault); err != nil {
-		return err
-	}
-	x.d.recordChange()
-	var reply *wire.Reply
-	var header http.Header
-	if fault.Disconnects {
-		x.broken = ErrDisconnect
-	} else {
-		reply, header = fault.Connection(x.round.API)
-	}
-	x.revisions = append(x.revisions, revision{fault.Kind, x.round.Reply, x.calls})
-	x.round.Source, x.round.ReplyHeader, x.round.Stale = transcripts.Faulted, header, false
-	x.restore(reply, nil)
-	x.release()
-	return nil
 }

@@ -204,7 +204,8 @@ func (d *Debugger) EditOutcome(n, call int, content string, isError bool) error 
 		if x.phase != AtReply || call < 0 || call >= len(x.calls) || x.calls[call].outcome.How == transcripts.Undecided {
 			return errOver
 		}
-		old := wire.Result{ID: x.round.Reply.Calls[call].ID, Content: x.pendingContent(x.calls[call])}
+		// A request holds U+FFFD for each byte that is not UTF-8, as a conversion to runes does.
+		old := wire.Result{ID: x.round.Reply.Calls[call].ID, Content: string([]rune(x.pendingContent(x.calls[call])))}
 		near := wire.Ref{Message: x.round.Request.Len() + 1 + call}
 		edit := patchResult(old, near, "edited", func(r *wire.Request, ref wire.Ref) (*wire.Request, error) {
 			return r.WithResult(ref, content, isError)

@@ -269,3 +269,18 @@ func TestAHistoryThatTheProviderKeepsIsEditedOnlyOnce(t *testing.T) {
 	}
 	rig.Equal(t, texts, []string{"Be kind.", "Go on"})
 }
+
+func TestAResultThatIsNotUTF8CanBeEditedBeforeItsRequest(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Stepping)
+	r.Loop.Tools = []tools.Binding{{Tool: rig.WeatherTool, Runner: tools.Fixed("caf\xe9\xe9")}}
+	r.Provider.Will(rig.Calls(rig.Weather("Oslo"), rig.Weather("Rome")))
+	r.Start()
+	r.Send(1)
+	stop := r.AtReply(1).Stop
+	r.Do(r.Approve(stop, 0))
+	r.When(1, func(v session.View) bool { return len(v.Results) > 0 })
+	r.Do(r.EditOutcome(1, 0, "edited", false))
+	r.Do(r.Approve(stop, 1))
+	sent := r.AtRequest(2).Round.Request
+	rig.Equal(t, sent.Message(sent.Len() - 2).Results[0].Content, "edited")
+}

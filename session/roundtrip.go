@@ -83,7 +83,7 @@ func (d *Debugger) readRequest(api wire.API, body payload) (request *wire.Reques
 func (d *Debugger) join(req *http.Request, body payload) *exchange {
 	i := slices.IndexFunc(d.open, func(x *exchange) bool {
 		sent := x.round.Received()
-		return x.gone && x.round.URL == req.URL.String() && sent.Size() == len(body.plain) && bytes.Equal(sent.Bytes(), body.plain)
+		return x.gone && turnOf(req.Context()) == nil && x.round.URL == req.URL.String() && sent.Size() == len(body.plain) && bytes.Equal(sent.Bytes(), body.plain)
 	})
 	if i < 0 {
 		return nil

@@ -163,9 +163,14 @@ func (x *exchange) decide(i int, outcome transcripts.Outcome) error {
 }
 
 // Continue releases every stop and runs freely, until a breakpoint or a call that needs a person.
-func (d *Debugger) Continue() {
+// seen is the newest stop that the person has been shown: if a breakpoint has
+// held since, Continue was not meant for it and does nothing.
+func (d *Debugger) Continue(seen int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if slices.ContainsFunc(d.open, func(x *exchange) bool { return x.held && x.stop > seen && x.why != "" }) {
+		return
+	}
 	d.stepping = false
 	d.run++
 	for _, x := range d.open {

@@ -236,3 +236,14 @@ func TestClosingEndsAFinalTextsWaitAndRunningTools(t *testing.T) {
 		rig.Equal(t, err, session.ErrClosed)
 	}
 }
+
+func TestContinueIsNotForABreakpointThatWasNotSeen(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Stepping)
+	r.SetBreakpoints([]*session.Breakpoint{rig.Must(session.ParseBreakpoint("get_weather"))})
+	r.Start()
+	seen := r.AtRequest(1).Stop
+	r.Debugger.Continue(seen)
+	stop := r.AtReply(1).Stop
+	r.Debugger.Continue(seen)
+	rig.Equal(t, r.View(1).Stop, stop)
+}

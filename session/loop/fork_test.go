@@ -115,3 +115,15 @@ func TestAForkAsksForAStreamOrNot(t *testing.T) {
 		rig.Equal(t, r.Provider.Last().Stream, !d.Stream)
 	})
 }
+
+func TestAForkDoesNotJoinTheRoundOfAnAppThatHasGone(t *testing.T) {
+	r := rig.New(t, rig.Chat, rig.Stepping)
+	_, hangUp := r.Asking(r.Request("Hi"))
+	r.AtRequest(1)
+	hangUp()
+	r.When(1, func(v session.View) bool { return v.Gone })
+	fork := rig.Must(loop.NewFork(r.Debugger, 1, loop.AtRequest))
+	r.Background(func(ctx context.Context) (string, error) { return "", r.Loop.Fork(ctx, fork, "") })
+	rig.Equal(t, r.AtRequest(2).Fork, true)
+	rig.Equal(t, r.View(1).Gone, true)
+}

@@ -121,8 +121,8 @@ func (l *Loop) ask(ctx context.Context, request *wire.Request, turn *session.Tur
 		}
 		again := l.turn()
 		again.Retries, again.Parent, again.Fork = turn, turn.Parent, turn.Fork
-		switch cancelled := round.Failure == session.ErrCancelled.Error(); {
-		case !cancelled && retryable(&round) && retried < maxRetries && l.Upstream != nil:
+		switch {
+		case !cancelled(&round) && retryable(&round) && retried < maxRetries && l.Upstream != nil:
 			again.Delay = backoff(round.ReplyHeader, retried)
 		case l.Debugger.Attended():
 			again.Hold, retried = reason, -1
@@ -152,13 +152,15 @@ func (l *Loop) attempt(ctx context.Context, request *wire.Request, turn *session
 	return round, nil
 }
 
+func cancelled(round *transcripts.Round) bool { return round.Failure == session.ErrCancelled.Error() }
+
 // failure says why the loop cannot go on from a round, or "".
 func (l *Loop) failure(round *transcripts.Round) string {
 	reply := round.Reply
 	switch {
-	case reply == nil && round.Source == transcripts.Live && round.Failure != session.ErrCancelled.Error():
+	case reply == nil && round.Source == transcripts.Live && !cancelled(round):
 		return fmt.Sprintf("no reply from %s: %s; check the address and that the server is up", l.Debugger.Mask().URL(round.URL), round.Failure)
-	case reply == nil, round.Failure == session.ErrCancelled.Error():
+	case reply == nil, cancelled(round):
 		return round.Failure
 	case reply.Status == http.StatusUnauthorized && l.Endpoint.Hint401 != "":
 		return fmt.Sprintf("HTTP 401: %s; %s", strings.TrimSuffix(reply.Error, "."), l.Endpoint.Hint401)

@@ -20,7 +20,7 @@ type workbench struct {
 	d *session.Debugger
 
 	mu     sync.Mutex
-	own    *loop.Loop // the session's own endpoint and tools, until others are named
+	own    *loop.Loop // the session's own endpoint and tools, if it has them
 	flags  endpointFlags
 	byHand bool
 }
@@ -43,18 +43,18 @@ func (w *workbench) Name(target tui.Target, api wire.API) error {
 			return err
 		}
 	}
-	w.own, w.flags, w.byHand = nil, f, byHand
+	w.flags, w.byHand = f, byHand
 	return nil
 }
 
-func (w *workbench) Fork(fork *loop.Fork) (err error) {
+func (w *workbench) Fork(fork *loop.Fork, elsewhere bool) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	api := fork.Request().API
 	l := &loop.Loop{Debugger: w.d, Endpoint: agent.Endpoint{API: api, BaseURL: "http://by-hand.invalid"}, Source: transcripts.ByHand}
 	var a *agent.Agent
 	switch {
-	case w.own != nil:
+	case w.own != nil && !elsewhere:
 		l = w.own
 	case w.byHand:
 		a, err = w.flags.load()

@@ -1,8 +1,11 @@
 package tui
 
 import (
+	"errors"
 	"fmt"
 	"strings"
+
+	tea "charm.land/bubbletea/v2"
 
 	"toolstep/ui/tui/page"
 )
@@ -34,4 +37,20 @@ func (m *model) buildApp(p *pane) {
 		p.item(target{text: state.Output})
 		p.Page.Say(page.Plain, output)
 	}
+}
+
+// appLive reports whether an app may send a request.
+func (m *model) appLive() bool { return m.hasApp() && (m.App == nil || m.App.State().Running) }
+
+func (m *model) rerun() (step, error) {
+	switch {
+	case m.Rerun == nil:
+		return step{}, errors.New("there is no app to run again")
+	case m.restarting:
+		return step{}, errors.New("the app is being started")
+	}
+	return step{hint: when(!m.App.State().Running, "run again"), take: func() tea.Cmd {
+		m.restarting = true
+		return m.background("starting the app again", m.Rerun, func(error) { m.restarting, m.following, m.branch = false, true, 0 })
+	}}, nil
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func (m *model) breakpoints() (step, error) {
 		hint = fmt.Sprintf("breakpoints (%d)", count)
 	}
 	return showing(hint, func() {
-		b := &breakpointList{list: slices.Clone(m.status.Breakpoints), input: newInput(m.theme, field{})}
+		b := &breakpointList{list: slices.Clone(m.status.Breakpoints), input: newInput(m.theme, "", "")}
 		b.moveTo(len(b.list))
 		m.open(b)
 	})
@@ -71,7 +72,7 @@ func (b *breakpointList) update(m *model, msg tea.Msg) (cmd tea.Cmd) {
 func (b *breakpointList) draw(m *model, width, height int) []string {
 	var rows []string
 	for i, breakpoint := range b.list {
-		pointer := page.S(page.Accent, map[bool]string{true: "▸ ", false: "  "}[i == b.at])
+		pointer := page.S(page.Accent, cmp.Or(when(i == b.at, "▸ "), "  "))
 		rows = append(rows, m.theme.Line(width-2, []page.Span{pointer, page.S(page.Bad, "●    "), page.S(page.Plain, breakpoint.String())}))
 	}
 	rows = append(rows, drawInput(m.theme, &b.input, "add", width-2), m.theme.Line(width-2, nil))

@@ -106,3 +106,28 @@ func TestApplyARewordingAfterSampling(t *testing.T) {
 	term.replaces("e", "Looks outside").types(esc).atRequest(1).types("S").sees("10 · 100%", "a apply")
 	term.types("a").atRequest(1).sees("Looks outside", "✎ get_weather reworded")
 }
+
+func TestApplyingARewordingLeavesTheAppsModel(t *testing.T) {
+	t.Parallel()
+	p := newProvider(t, tourist())
+	term := attach(t, p).atRequest(1).types("S").sees("name an endpoint").types(p.url, tab, "cheap-model", enter)
+	term.sees("requests  10").types(enter).sees("e reword").replaces("e", "Looks outside")
+	term.types("a").atRequest(1).types("c").sees("exit 0")
+	if sent := p.received()[10]; sent.Model != "test-model" || sent.Tools[0].Description != "Looks outside" {
+		t.Errorf("the app's request went to %s with the description %q", sent.Model, sent.Tools[0].Description)
+	}
+}
+
+func TestAFormHidesAPassword(t *testing.T) {
+	t.Parallel()
+	term := start(t, "open", history(t, 1, 0), "--base-url", "http://me:hunter2hunter2hunter2@127.0.0.1:1/v1").sees("round 1 of 2")
+	if term.types("F").sees("[masked]"); strings.Contains(term.written(), "hunter2") {
+		t.Error("the password reached the terminal")
+	}
+}
+
+func TestOneForkByHandLeavesTheSessionsOwnEndpoint(t *testing.T) {
+	t.Parallel()
+	term := start(t, "demo", "--continue").sees("finished").types("F", enter).atRequest(3).sees("enter write the reply")
+	term.types("f").atRequest(4).types(enter).sees("It is 21 °C")
+}

@@ -2,8 +2,7 @@ package tui
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
+	"slices"
 
 	"toolstep/session"
 	"toolstep/transcripts/wire"
@@ -86,27 +85,27 @@ func (m *model) readdress() (step, error) {
 	})
 }
 
-func (m *model) saveAs() (step, error) {
-	notes := []string{"Results are stored as they are, with any secrets in them. API keys are masked."}
-	if m.status.File != "" {
-		notes = append(notes, "This run is also being recorded in "+m.status.File)
+func (m *model) undo() (step, error) {
+	v := m.view
+	edited := slices.IndexFunc(v.Results, func(r session.ResultView) bool { return r.In != 0 && (r.Original != nil || r.Added) })
+	switch {
+	case v.N == 0:
+		return step{}, errNoRound
+	case m.next != nil && (m.next.UndoErr == nil || v.UndoErr != nil):
+		v = *m.next
+	case edited >= 0 && (m.focus == resultsPane || v.UndoErr != nil):
+		v = m.d.View(v.Results[edited].In)
 	}
-	return m.asking(when(m.held() == nil && !m.busy() && !m.Browsing && m.view.N > 0, "save"), &form{
-		title:  "Save the transcript as",
-		fields: []field{{label: "file", example: "such as run.jsonl"}},
-		notes:  notes,
-		submit: func(values []string) error {
-			path, err := typedPath(values[0])
-			if err == nil {
-				err = m.d.Record(path, false)
-			}
-			if errors.Is(err, fs.ErrExist) {
-				return fmt.Errorf("%s exists, and is left as it is; name another file", path)
-			}
-			if err == nil {
-				m.say(fmt.Sprintf("saved to %s; results are stored as they are, secrets in them included", path))
-			}
-			return err
-		},
+	if v.UndoErr != nil {
+		return step{}, v.UndoErr
+	}
+	hint, done := "undo", "undone: "
+	if v.UndoEnds {
+		hint, done = "end the edit", "no longer applied to later requests: "
+	}
+	return m.doing(hint, func() error {
+		label, err := m.d.Undo(v.N)
+		m.say(done + label)
+		return err
 	})
 }

@@ -42,14 +42,6 @@ func located(text string, problem schema.Problem) string {
 	return fmt.Sprintf("%s, at %d:%d", problem.Cause, strings.Count(before, "\n")+1, column)
 }
 
-func (m *model) checkArguments(name, text string, custom bool) page.Span {
-	tool := m.declared(name)
-	if custom {
-		tool.Kind = tools.Custom
-	}
-	return checkCall(tool, text)
-}
-
 func checkCall(tool tools.Tool, text string) page.Span {
 	if tool.Kind == tools.Custom {
 		return page.S(page.Good, "✓ free text")
@@ -86,8 +78,7 @@ func checkRequest(like *wire.Request) func(string) page.Span {
 	}
 }
 
-func (m *model) checkRawReply(text string) page.Span {
-	old := m.view.Round.Reply
+func checkRawReply(old *wire.Reply, text string) page.Span {
 	reply := wire.ReadReply(old.API, old.Status, text)
 	if reply.Error != "" {
 		return page.S(page.Bad, "✗ "+reply.Error)

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"toolstep/session"
+	"toolstep/tools"
 	"toolstep/transcripts/wire"
 	"toolstep/ui/tui/page"
 )
@@ -68,9 +69,10 @@ func (m *model) focusedEdit() edit {
 	case onText:
 		return m.replyEdit()
 	case onRawReply:
-		n := m.view.N
+		n, reply := m.view.N, m.view.Round.Reply
 		return edit{title: "raw reply", text: fixed(t.text), inPane: true, err: m.view.ReplyErr,
-			check: m.checkRawReply, keep: func(text string) error { return m.d.SetReplyBody(n, text) }}
+			check: func(text string) page.Span { return checkRawReply(reply, text) },
+			keep:  func(text string) error { return m.d.SetReplyBody(n, text) }}
 	}
 	return edit{err: errors.New("select something to edit: 1 to 4 focus the panes")}
 }
@@ -117,9 +119,13 @@ func (m *model) requestEdit(t target) edit {
 
 func (m *model) argumentsEdit(i int) edit {
 	n, c := m.view.N, m.view.Calls[i]
+	tool := m.declared(c.Name)
+	if c.Custom {
+		tool.Kind = tools.Custom
+	}
 	return edit{
 		title: "arguments of " + c.Name, text: fixed(c.Arguments), inPane: true, err: c.EditErr,
-		check: func(text string) page.Span { return m.checkArguments(c.Name, text, c.Custom) },
+		check: func(text string) page.Span { return checkCall(tool, text) },
 		keep:  func(text string) error { return m.d.SetArguments(n, i, text) },
 	}
 }

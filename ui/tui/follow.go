@@ -7,6 +7,16 @@ import (
 	"toolstep/session"
 )
 
+// A course is what the selection needs to know to follow a run.
+type course struct {
+	following  bool // the selection goes where the action is
+	branch     int  // the latest round that it followed
+	visited    int  // the stop that it last went to
+	awaited    int  // the least number of a fork that has just been started
+	newestStop int
+	firstHeld  bool // a stop has come while no other was held
+}
+
 // heldChild returns the request that waits to carry the selected round's results.
 func (m *model) heldChild() *session.View {
 	for _, p := range slices.Backward(m.status.Open) {
@@ -36,6 +46,25 @@ func (m *model) oldestStop() (session.Progress, bool) {
 		}
 	}
 	return oldest, oldest.Stop != 0
+}
+
+// steer moves the selection after the debugger has changed, but not from under a dialog.
+func (m *model) steer() {
+	oldest, held := m.oldestStop()
+	if held && oldest.Stop > m.newestStop {
+		m.following, m.firstHeld = true, true
+	}
+	for _, p := range m.status.Open {
+		m.newestStop = max(m.newestStop, p.Stop)
+	}
+	if len(m.dialogs) > 0 {
+		return
+	}
+	m.goToFork()
+	if m.following {
+		m.follow(m.firstHeld && held)
+		m.firstHeld = false
+	}
 }
 
 // follow moves the selection along with the branch that the user is in. It

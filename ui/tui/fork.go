@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"net/url"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -25,7 +26,7 @@ func (m *model) forking(hint string, ask bool) (step, error) {
 		fork, err := loop.NewFork(m.d, m.view.N, at)
 		start := func() {
 			m.visited, m.awaited = 0, m.status.Rounds+1
-			m.failed(m.Bench.Fork(fork))
+			m.failed(m.Bench.Fork(fork, ask))
 		}
 		switch {
 		case m.failed(err):
@@ -41,6 +42,9 @@ func (m *model) forking(hint string, ask bool) (step, error) {
 // but the model's name, since a file must not choose a host.
 func (m *model) askTarget(title, note string, request *wire.Request, then func()) {
 	target, _ := m.Bench.Target()
+	if address, err := url.Parse(target.BaseURL); err == nil {
+		m.d.Mask().Learn(address, nil)
+	}
 	f := &form{title: title + ": name an endpoint", notes: []string{note}, fields: []field{
 		{"endpoint", target.BaseURL, "such as http://localhost:11434/v1"},
 		{"model", target.Model, request.Model},

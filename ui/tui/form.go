@@ -1,15 +1,12 @@
 package tui
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"toolstep/ui/report"
 	"toolstep/ui/tui/page"
 )
 
@@ -23,8 +20,9 @@ type form struct {
 	// then, if set, runs once the form has closed.
 	then func(values []string) tea.Cmd
 
-	inputs []textinput.Model
-	at     int
+	inputs  []textinput.Model
+	reveals []func(string) string // put back the credentials that the inputs hide
+	at      int
 }
 
 type field struct{ label, value, example string }
@@ -35,21 +33,22 @@ func (m *model) asking(hint string, f *form) (step, error) {
 }
 
 func (m *model) ask(f *form) {
-	f.inputs = nil
+	f.inputs, f.reveals = nil, nil
 	for _, field := range f.fields {
-		f.inputs = append(f.inputs, newInput(m.theme, field))
+		hidden, reveal := m.d.Mask().Conceal(field.value)
+		f.inputs, f.reveals = append(f.inputs, newInput(m.theme, hidden, field.example)), append(f.reveals, reveal)
 	}
 	f.inputs[f.at].Focus()
 	m.open(f)
 }
 
-func newInput(theme *page.Theme, f field) textinput.Model {
+func newInput(theme *page.Theme, value, example string) textinput.Model {
 	input := textinput.New()
-	input.Prompt, input.Placeholder = "", f.example
+	input.Prompt, input.Placeholder = "", report.Line(theme.Hide(example))
 	input.KeyMap.Paste.SetEnabled(false) // the terminal pastes
 	style := textinput.StyleState{Placeholder: theme.Style(page.Faint)}
 	input.SetStyles(textinput.Styles{Focused: style, Blurred: style})
-	input.SetValue(f.value)
+	input.SetValue(value)
 	return input
 }
 
@@ -64,7 +63,7 @@ func (f *form) update(m *model, msg tea.Msg) (cmd tea.Cmd) {
 	case "enter", "ctrl+s":
 		values := make([]string, len(f.inputs))
 		for i, input := range f.inputs {
-			values[i] = input.Value()
+			values[i] = f.reveals[i](input.Value())
 			f.fields[i].value = values[i]
 		}
 		if f.submit != nil && m.failed(f.submit(values)) {
@@ -125,17 +124,4 @@ func (f *form) hints() []hint {
 		return []hint{{"enter", "go on"}, {"tab", "next field"}, {"esc", "cancel"}}
 	}
 	return []hint{{"enter", "go on"}, {"esc", "cancel"}}
-}
-
-// typedPath reads a file's name as a shell would, since none stands between the user and the form.
-func typedPath(typed string) (string, error) {
-	path := strings.TrimSpace(typed)
-	if path == "" {
-		return "", errors.New("name a file")
-	}
-	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, rest), err
-	}
-	return path, nil
 }

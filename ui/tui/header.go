@@ -52,7 +52,7 @@ func (m *model) state() []page.Span {
 		stop, detail = here.Progress, m.stopDetail(here)
 	}
 	if held {
-		at := map[session.Phase]string{session.AtRequest: "request", session.AtReply: "reply"}[stop.Phase]
+		at := cmp.Or(when(stop.Phase == session.AtRequest, "request"), "reply")
 		return []page.Span{page.S(page.Warn, fmt.Sprintf("paused at %s of round %d", at, stop.N)), page.S(page.Faint, detail)}
 	}
 	for _, p := range slices.Backward(m.status.Open) {
@@ -65,7 +65,7 @@ func (m *model) state() []page.Span {
 	case m.Browsing && len(m.status.Open) == 0:
 		return []page.Span{page.S(page.Faint, fmt.Sprintf("round %d of %d", m.view.N, m.status.Rounds))}
 	case m.App != nil && m.App.State().Running || m.App == nil && m.hasApp():
-		mode := map[bool]string{true: "stepping", false: "running freely"}[m.status.Stepping]
+		mode := cmp.Or(when(m.status.Stepping, "stepping"), "running freely")
 		return []page.Span{page.S(page.Name, "waiting for the app"), page.S(page.Faint, " · "+mode)}
 	case m.status.Rounds == 0 && m.App == nil:
 		return nil
@@ -125,69 +125,4 @@ func (m *model) activity(p session.Progress) string {
 		doing = "receiving"
 	}
 	return fmt.Sprintf("%s round %d · %s", doing, p.N, ticking(p.Since))
-}
-
-// drawBanner says, for as long as it holds, what the user must know to go on.
-func (m *model) drawBanner() []string {
-	var banner page.Span
-	switch held := cmp.Or(m.held(), &m.view); {
-	case m.status.FileErr != nil:
-		banner = page.S(page.Bad, m.status.FileErr.Error()+"; s saves it elsewhere")
-	case held.Gone:
-		banner = page.S(page.Warn, "The app has gone: it closed this connection. If it asks again, it joins this round.")
-	case held.Why != "" && held.Retries != 0:
-		banner = page.S(page.Bad, fmt.Sprintf("Round %d failed: %s", held.Retries, held.Why))
-	case held.Why != "":
-		banner = page.S(page.Warn, held.Why)
-	case held.WillStale:
-		banner = page.S(page.Warn, "Changed since the recording: w writes the next reply, enter takes the stale one.")
-	}
-	return m.lines(banner, "● ")
-}
-
-func (m *model) drawNotice() []string { return m.lines(m.notice, "» ") }
-
-// lines wraps a message into the few lines that it may take.
-func (m *model) lines(message page.Span, sign string) []string {
-	if message.Text == "" {
-		return nil
-	}
-	if message.Tone == page.Accent {
-		message.Tone = page.Name
-	}
-	p := page.New(m.theme)
-	p.Add(page.Para{Indent: 1, Lead: page.S(message.Tone, sign), Spans: []page.Span{message}})
-	window := page.Window{Page: p, Width: m.width, Height: max(1, m.height/5)}
-	rows, _, _ := window.Draw()
-	lines := make([]string, len(rows))
-	for i, row := range rows {
-		lines[i] = row.Text
-	}
-	return lines
-}
-
-// A hint is a key and what it does now.
-type hint struct{ key, does string }
-
-func (m *model) drawFooter() string {
-	if d := m.dialog(); d != nil {
-		return drawHints(m.theme, m.width, d.hints())
-	}
-	return drawHints(m.theme, m.width, m.hints())
-}
-
-// drawHints draws as many hints as fit, and always the last.
-func drawHints(theme *page.Theme, width int, hints []hint) string {
-	for ; ; hints = slices.Delete(hints, len(hints)-2, len(hints)-1) {
-		spans := []page.Span{page.S(page.Plain, " ")}
-		for i, h := range hints {
-			if i > 0 {
-				spans = append(spans, page.S(page.Border, " · "))
-			}
-			spans = append(spans, page.S(page.Strong, h.key), page.S(page.Faint, " "+h.does))
-		}
-		if theme.Width(spans...) <= width || len(hints) < 2 {
-			return theme.Line(width, spans)
-		}
-	}
 }

@@ -13,7 +13,7 @@ import (
 const wide = 100
 
 func (m *model) View() tea.View {
-	shown := sight{last: -1}
+	shown := sight{last: -1, newest: m.newestStop}
 	if m.width < minWidth || m.height < minHeight {
 		shown.frame = drawTooSmall(m.theme, m.width, m.height)
 	} else {

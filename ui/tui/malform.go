@@ -12,7 +12,7 @@ import (
 )
 
 func (m *model) malform() (step, error) {
-	var title string
+	title, hint := "the connection", "malform"
 	var choices func() []choice
 	held := m.held()
 	switch kind := m.target().kind; {
@@ -29,11 +29,11 @@ func (m *model) malform() (step, error) {
 		}
 		title, choices = "the result", func() []choice { return m.resultFaults(r) }
 	case held != nil:
-		title, choices = "the connection", func() []choice { return nil }
+		hint, choices = "", func() []choice { return nil }
 	default:
 		return step{}, errors.New("a fault is made at a stop, on a call, a result or the connection")
 	}
-	return showing(when(title != "the connection", "malform"), func() {
+	return showing(hint, func() {
 		offered := choices()
 		if held != nil {
 			offered = append(offered, m.connectionFaults(held)...)

@@ -30,13 +30,7 @@ type model struct {
 	view          session.View  // the selected round; its N is 0 while there is none
 	next          *session.View // the held request that carries its results
 
-	following  bool // the selection goes where the action is
-	branch     int  // the latest round that it followed
-	visited    int  // the stop that it last went to
-	awaited    int  // the least number of a fork that has just been started
-	newestStop int
-	firstHeld  bool // a stop has come while no other was held
-
+	course
 	focus                        paneID
 	panes                        [paneCount]pane
 	zoom, raw, original, history bool
@@ -44,11 +38,12 @@ type model struct {
 	findings                     int   // in the file that is being browsed
 	samplers                     map[int]*sampler
 
-	dialogs  []dialog
-	notice   page.Span
-	spinner  spinner.Model
-	spinning bool
-	crash    error
+	dialogs    []dialog
+	notice     page.Span
+	spinner    spinner.Model
+	spinning   bool
+	restarting bool // the app
+	crash      error
 }
 
 // A dialog takes the keys until it is closed.
@@ -81,10 +76,10 @@ func (m *model) background(doing string, work func() error, done func(error)) te
 func newModel(ctx context.Context, config Config) *model {
 	m := &model{
 		Config: config, ctx: ctx, d: config.Debugger, screen: &screen{},
-		theme:     page.NewTheme(config.Debugger.Mask().Hide),
-		spinner:   spinner.New(spinner.WithSpinner(spinner.MiniDot)),
-		samplers:  map[int]*sampler{},
-		following: !config.Browsing, focus: requestPane,
+		theme:    page.NewTheme(config.Debugger.Mask().Hide),
+		spinner:  spinner.New(spinner.WithSpinner(spinner.MiniDot)),
+		samplers: map[int]*sampler{},
+		course:   course{following: !config.Browsing}, focus: requestPane,
 	}
 	if config.Browsing {
 		m.focus, m.view.N = roundsPane, 1
@@ -228,19 +223,8 @@ func (m *model) refresh() {
 	}
 	m.status = m.d.Status()
 	m.rounds.update(m.d)
-	if stop, held := m.oldestStop(); held && stop.Stop > m.newestStop {
-		m.following, m.firstHeld = true, true
-	}
-	for _, p := range m.status.Open {
-		m.newestStop = max(m.newestStop, p.Stop)
-	}
 	m.load()
-	m.goToFork()
-	if m.following && len(m.dialogs) == 0 {
-		_, held := m.oldestStop()
-		m.follow(m.firstHeld && held)
-		m.firstHeld = false
-	}
+	m.steer()
 }
 
 // load reads the selected round.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -26,10 +27,16 @@ type sampler struct {
 	from    *wire.Request // that request
 	send    sample.Sender
 	request *wire.Request
-	changes []string // to the request, since the dialog opened
+	changes []change // to the request, since the dialog opened
 	count   int
 	runs    []*sampling // the first, and the latest
 	windows [2]page.Window
+}
+
+// A change is one that the user has made to the request.
+type change struct {
+	label string
+	patch func(*wire.Request) (*wire.Request, error)
 }
 
 // A sampling is one run of samples.
@@ -87,7 +94,7 @@ func (s *sampler) askCount(m *model) {
 
 func (s *sampler) start(m *model) tea.Cmd {
 	ctx, cancel := context.WithCancel(m.ctx)
-	run := &sampling{title: strings.Join(s.changes, ", "), cancel: cancel}
+	run := &sampling{title: s.changed(), cancel: cancel}
 	run.tally.Store(&sample.Tally{Model: s.request.Model, Requested: s.count})
 	s.runs = append(s.runs[:min(1, len(s.runs))], run)
 	request, count := s.request, s.count
@@ -114,7 +121,7 @@ func (s *sampler) update(m *model, msg tea.Msg) tea.Cmd {
 	case name == "enter":
 		return s.start(m)
 	case name == "a" && len(s.changes) > 0:
-		if !m.failed(m.d.EditRequest(s.round, session.Rewrite(strings.Join(s.changes, ", "), s.from, s.request))) {
+		if !m.failed(s.apply(m)) {
 			m.close(s)
 		}
 	case name == "n":
@@ -123,7 +130,7 @@ func (s *sampler) update(m *model, msg tea.Msg) tea.Cmd {
 		return s.reword(m)
 	case name == "m":
 		m.ask(&form{title: "Change the model", fields: []field{{label: "model", value: s.request.Model}}, submit: func(values []string) error {
-			return s.change("model changed", func() (*wire.Request, error) { return s.request.WithModel(strings.TrimSpace(values[0])) })
+			return s.change(change{"model changed", func(r *wire.Request) (*wire.Request, error) { return r.WithModel(strings.TrimSpace(values[0])) }})
 		}})
 	default:
 		for i := range s.runs {
@@ -133,15 +140,33 @@ func (s *sampler) update(m *model, msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (s *sampler) change(label string, patch func() (*wire.Request, error)) error {
-	request, err := patch()
+func (s *sampler) change(c change) error {
+	request, err := c.patch(s.request)
 	if err != nil {
 		return err
 	}
-	if s.request = request; !strings.Contains(strings.Join(s.changes, "\n"), label) {
-		s.changes = append(s.changes, label)
-	}
+	s.request = request
+	s.changes = append(slices.DeleteFunc(s.changes, func(old change) bool { return old.label == c.label }), c)
 	return nil
+}
+
+func (s *sampler) changed() string {
+	var labels []string
+	for _, c := range s.changes {
+		labels = append(labels, c.label)
+	}
+	return strings.Join(labels, ", ")
+}
+
+// apply makes the user's changes, and no others, to the round's own request.
+func (s *sampler) apply(m *model) (err error) {
+	request := s.from
+	for _, c := range s.changes {
+		if request, err = c.patch(request); err != nil {
+			return err
+		}
+	}
+	return m.d.EditRequest(s.round, session.Rewrite(s.changed(), s.from, request))
 }
 
 // reword edits a tool's description, asking which tool's when there are several.
@@ -149,7 +174,7 @@ func (s *sampler) reword(m *model) tea.Cmd {
 	var choices []choice
 	for _, tool := range s.request.Tools {
 		keep := func(text string) error {
-			return s.change(tool.Name+" reworded", func() (*wire.Request, error) { return s.request.WithDescription(tool.Name, text) })
+			return s.change(change{tool.Name + " reworded", func(r *wire.Request) (*wire.Request, error) { return r.WithDescription(tool.Name, text) }})
 		}
 		choices = append(choices, choice{
 			name: tool.Name, summary: tool.Description,
@@ -168,84 +193,6 @@ func (s *sampler) reword(m *model) tea.Cmd {
 		m.pick(&picker{title: "Reword the description of", verb: "edit", choices: choices})
 	}
 	return nil
-}
-
-func (s *sampler) draw(m *model, width, height int) []string {
-	var columns [][]string
-	var outcomes []sample.Outcome // of both tallies, so that like stands beside like
-	for _, run := range s.runs {
-		for _, outcome := range run.tally.Load().Outcomes {
-			if countOf(outcomes, outcome) == 0 {
-				outcomes = append(outcomes, outcome)
-			}
-		}
-	}
-	for i := range s.windows {
-		w, box := &s.windows[i], page.Box{Title: []page.Span{page.S(page.Strong, " After a change ")}}
-		w.Page = page.New(m.theme)
-		if title := fmt.Sprint("Sample round ", s.round); i == 0 && m.dialog() == s {
-			box = titled(title)
-		} else if i == 0 {
-			box.Title[0].Text = " " + title + " "
-		}
-		if i == 1 && len(s.runs) > 1 && s.runs[1].title == "" {
-			box.Title[0].Text = " Again "
-		}
-		size := (width + i) / 2
-		switch {
-		case i < len(s.runs):
-			box.Note = []page.Span{s.runs[i].progress()}
-			s.runs[i].describe(w.Page, size-page.Margin, outcomes)
-		case len(s.changes) > 0:
-			w.Page.Say(page.Edited, "✎ "+strings.Join(s.changes, ", "))
-			w.Page.Say(page.Faint, "enter samples the changed request.")
-		case i > 0:
-			w.Page.Say(page.Faint, "Reword a tool's description (e) or change the model (m), and sample again to see both tallies.")
-		}
-		lines, _ := m.theme.Pane(box, size, height, w)
-		columns = append(columns, lines)
-	}
-	return page.Beside(columns...)
-}
-
-func (r *sampling) progress() page.Span {
-	t := r.tally.Load()
-	switch {
-	case r.cancel != nil:
-		return page.S(page.Warn, fmt.Sprintf("%d of %d", t.Done, t.Requested))
-	case t.Done < t.Requested:
-		return page.S(page.Warn, fmt.Sprintf("cancelled at %d", t.Done))
-	}
-	return page.S(page.Faint, report.Count(t.Done, "request"))
-}
-
-var outcomeTones = map[sample.Kind]page.Tone{sample.Called: page.Good, sample.NoCall: page.Warn, sample.Invalid: page.Bad, sample.Failed: page.Bad}
-
-func countOf(outcomes []sample.Outcome, like sample.Outcome) int {
-	for _, outcome := range outcomes {
-		if outcome.Kind == like.Kind && outcome.Label == like.Label {
-			return outcome.Count
-		}
-	}
-	return 0
-}
-
-func (r *sampling) describe(p *page.Page, width int, outcomes []sample.Outcome) {
-	t := r.tally.Load()
-	p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(page.Strong, t.Model), page.S(page.Edited, when(r.title != "", "  ✎ "+r.title))}})
-	p.Say(page.Faint, fmt.Sprintf("%d invalid · %d with no call", t.Invalid, t.NoCall))
-	p.Say(page.Faint, when(t.InputTokens+t.OutputTokens > 0, fmt.Sprintf("%d tokens in · %d out", t.InputTokens, t.OutputTokens)))
-	for _, outcome := range outcomes {
-		outcome.Count = countOf(t.Outcomes, outcome)
-		p.Say(page.Plain, "")
-		p.Say(page.Plain, excerpt(p, outcome.Label))
-		if outcome.Problem != "" {
-			p.Say(page.Bad, "✗ "+outcome.Problem)
-		}
-		count := fmt.Sprintf(" %*d ·%4d%%", len(strconv.Itoa(t.Requested)), outcome.Count, (200*outcome.Count/max(t.Done, 1)+1)/2)
-		filled, empty := report.Bar(outcome.Count, t.Requested, width-len(count))
-		p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(outcomeTones[outcome.Kind], filled), page.S(page.Border, empty), page.S(page.Strong, count)}})
-	}
 }
 
 func (s *sampler) hints() []hint {

@@ -26,6 +26,10 @@ func (m *model) seek(direction int, matches func(*page.Para) bool) bool {
 	if home == 0 {
 		return false
 	}
+	if m.raw || m.original || m.history { // or every round would lay out all those before it
+		m.raw, m.original, m.history = false, false, false
+		m.build()
+	}
 	edge := place{pane: requestPane, para: -1}
 	if direction < 0 {
 		edge = place{pane: textPane, para: math.MaxInt - 1}
@@ -55,10 +59,6 @@ func (m *model) seek(direction int, matches func(*page.Para) bool) bool {
 func finding(direction int) offer {
 	return func(m *model) (step, error) {
 		return showing(when(direction > 0 && m.Browsing && m.findings > 0, "next finding"), func() {
-			if m.raw || m.original {
-				m.raw, m.original = false, false
-				m.build()
-			}
 			if !m.seek(direction, func(p *page.Para) bool { return p.Finding }) {
 				m.say("there are no findings")
 			}

@@ -9,6 +9,7 @@ import (
 type sight struct {
 	frame       string
 	stop        int
+	newest      int // of all the stops so far
 	first, last int // the calls in view
 }
 

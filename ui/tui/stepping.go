@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
-
 	"toolstep/session"
 	"toolstep/transcripts/wire"
 )
@@ -34,8 +32,10 @@ func (m *model) approve() (step, error) {
 		return showing(fmt.Sprint("go to round ", stop.N, ", which is held"), func() { m.goToStop(stop) })
 	case held == nil && m.target().kind == onHistory:
 		return m.unfold()
-	case held == nil && (m.busy() || m.view.Phase == session.Ended):
-		return step{}, errors.New(map[bool]string{true: "not yet: wait for the next stop", false: "the turn is over: n writes the next message"}[m.busy()])
+	case held == nil && m.busy():
+		return step{}, errors.New("not yet: wait for the next stop")
+	case held == nil && m.view.Phase == session.Ended:
+		return step{}, errors.New("the turn is over: n writes the next message")
 	case held == nil:
 		return step{}, errNotHeld
 	case held.Phase == session.AtRequest && held.ByHand:
@@ -194,22 +194,20 @@ func (m *model) wrap() (step, error) {
 }
 
 func (m *model) resume() (step, error) {
-	resume := func() error {
-		m.following = true
-		m.d.Continue()
-		return nil
-	}
-	switch held := m.held(); {
+	held := m.held()
+	worthIt := m.status.Stepping && (m.busy() || m.appLive())
+	switch {
 	case held != nil:
-		return m.approving(held, when(held.Phase == session.AtReply || !held.ByHand && held.Retries == 0, "continue"), resume)
+		worthIt = held.Phase == session.AtReply || !held.ByHand && held.Retries == 0
 	case !m.status.Stepping && len(m.status.Open) == 0 && !m.hasApp():
 		return step{}, errors.New("nothing is paused")
 	}
-	return m.doing(when(m.status.Stepping && (m.busy() || m.appLive()), "continue"), resume)
+	return m.doing(when(worthIt, "continue"), func() error {
+		m.following = true
+		m.d.Continue(m.screen.seen().newest)
+		return nil
+	})
 }
-
-// appLive reports whether an app may send a request.
-func (m *model) appLive() bool { return m.hasApp() && (m.App == nil || m.App.State().Running) }
 
 func (m *model) pause() (step, error) {
 	return m.doing(when(!m.status.Stepping && (m.busy() || m.appLive()), "pause"), func() error {
@@ -230,38 +228,4 @@ func (m *model) cancel() (step, error) {
 		})
 	}
 	return step{}, errors.New("nothing in this round is running")
-}
-
-func (m *model) rerun() (step, error) {
-	if m.Rerun == nil {
-		return step{}, errors.New("there is no app to run again")
-	}
-	return step{hint: when(!m.App.State().Running, "run again"), take: func() tea.Cmd {
-		return m.background("starting the app again", m.Rerun, func(error) { m.following, m.branch = true, 0 })
-	}}, nil
-}
-
-func (m *model) undo() (step, error) {
-	v := m.view
-	edited := slices.IndexFunc(v.Results, func(r session.ResultView) bool { return r.In != 0 && (r.Original != nil || r.Added) })
-	switch {
-	case v.N == 0:
-		return step{}, errNoRound
-	case m.next != nil && (m.next.UndoErr == nil || v.UndoErr != nil):
-		v = *m.next
-	case edited >= 0 && (m.focus == resultsPane || v.UndoErr != nil):
-		v = m.d.View(v.Results[edited].In)
-	}
-	if v.UndoErr != nil {
-		return step{}, v.UndoErr
-	}
-	hint, done := "undo", "undone: "
-	if v.UndoEnds {
-		hint, done = "end the edit", "no longer applied to later requests: "
-	}
-	return m.doing(hint, func() error {
-		label, err := m.d.Undo(v.N)
-		m.say(done + label)
-		return err
-	})
 }

@@ -51,8 +51,9 @@ type Bench interface {
 	Target() (Target, bool)
 	// Name sets the target, for requests of one API. It may take a while.
 	Name(Target, wire.API) error
-	// Fork starts a branch in the background.
-	Fork(*loop.Fork) error
+	// Fork starts a branch in the background. Where the session has an endpoint
+	// of its own, it goes to the named target only when elsewhere is set.
+	Fork(fork *loop.Fork, elsewhere bool) error
 	// Sampler returns the way to send request, and the request as it will go out.
 	Sampler(*wire.Request) (sample.Sender, *wire.Request, error)
 }

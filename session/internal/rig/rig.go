@@ -5,6 +5,7 @@ package rig
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -318,3 +319,6 @@ func Refused(t *testing.T, err error, words string) {
 		t.Errorf("got the error %v, want one with %q", err, words)
 	}
 }
+
+// Continue runs freely from whatever is held.
+func (r *Rig) Continue() { r.Debugger.Continue(math.MaxInt) }

@@ -46,8 +46,14 @@ func (t *Theme) Frame(box Box, width, height int, rows []string) []string {
 		lines = append(lines, side+row+side)
 	}
 	var more []Span
-	if arrows := map[[2]bool]string{{true, false}: "↑", {false, true}: "↓", {true, true}: "↑↓"}[[2]bool{box.Above, box.Below}]; arrows != "" {
-		more = []Span{S(Faint, arrows+" more")}
+	if box.Above {
+		more = append(more, S(Faint, "↑"))
+	}
+	if box.Below {
+		more = append(more, S(Faint, "↓"))
+	}
+	if more != nil {
+		more = append(more, S(Faint, " more"))
 	}
 	return append(lines, edge(border.BottomLeft, border.BottomRight, nil, more))
 }
