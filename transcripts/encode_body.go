@@ -181,7 +181,7 @@ func (e *encoder) saveResult(content string) source {
 		return source{}
 	}
 	content = e.mask.Hide(content)
-	written := text(content).append(nil)
+	written := text(content).written()
 	id := e.startBody()
 	e.out = fmt.Appendf(e.out, `,"result":%s`+bodyEnd, written, literal(content).crc())
 	return source{text: string(written), id: id, shortest: shortestEcho}

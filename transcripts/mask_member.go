@@ -37,7 +37,7 @@ func (m *Mask) LearnRequest(r *wire.Request) (learnt bool) {
 		} else {
 			m.learnValue(c.Key.Str, c.Value.Str)
 		}
-		if masked != c.Value.Str && m.addMember(member{key: c.Key.Raw, value: c.Value.Raw, masked: string(text(masked).append(nil))}) {
+		if masked != c.Value.Str && m.addMember(member{key: c.Key.Raw, value: c.Value.Raw, masked: string(text(masked).written())}) {
 			learnt = true
 		}
 	}

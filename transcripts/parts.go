@@ -18,11 +18,11 @@ import (
 // A text is a string of any bytes. Where it is not UTF-8, it is written as parts.
 type text string
 
-func (t text) append(line []byte) []byte {
+func (t text) written() []byte {
 	if !utf8.ValidString(string(t)) {
-		return endList(appendStrings(append(line, '['), string(t)))
+		return endList(appendStrings([]byte("["), string(t)))
 	}
-	return appendQuoted(line, string(t))
+	return appendQuoted(nil, string(t))
 }
 
 func appendQuoted(line []byte, valid string) []byte {
@@ -31,7 +31,7 @@ func appendQuoted(line []byte, valid string) []byte {
 }
 
 // MarshalJSON implements json.Marshaler.
-func (t text) MarshalJSON() ([]byte, error) { return t.append(nil), nil }
+func (t text) MarshalJSON() ([]byte, error) { return t.written(), nil }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (t *text) UnmarshalJSON(data []byte) error {

@@ -49,7 +49,7 @@ func (d *decoder) readBody(line *bodyLine) (body, error) {
 	if line.Result != nil {
 		var content text
 		err := unmarshal(line.Result, &content)
-		return body{result: (*string)(&content), text: string(content.append(nil))}, cmp.Or(err, line.verify(literal(string(content))))
+		return body{result: (*string)(&content), text: string(content.written())}, cmp.Or(err, line.verify(literal(string(content))))
 	}
 	api, err := wire.Named(line.API)
 	switch {
