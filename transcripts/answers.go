@@ -31,6 +31,11 @@ func (t *Transcript) Answers(r *Round) []Answer {
 	if len(children) > 0 {
 		return AnswersIn(r, children[len(children)-1])
 	}
+	return r.Unsent()
+}
+
+// Unsent returns r's Outcomes as answers that no request carries.
+func (r *Round) Unsent() []Answer {
 	var answers []Answer
 	for i, o := range r.Outcomes {
 		if o.How != Undecided && r.Reply != nil && i < len(r.Reply.Calls) {

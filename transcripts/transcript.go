@@ -71,6 +71,11 @@ func (t *Transcript) Likely() []*wire.Request {
 	return likely
 }
 
+// Split reports whether r was cut from a history, and is not a real exchange.
+func (t *Transcript) Split(r *Round) bool {
+	return (t.Body || t.Bare) && r.Request != nil && !r.Fork && r.Started.IsZero()
+}
+
 // Children returns the rounds whose parent is r, oldest first.
 func (t *Transcript) Children(r *Round) []*Round { return slices.Clip(t.children[r]) }
 

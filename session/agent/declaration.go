@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"toolstep/tools"
+	"toolstep/tools/rawjson"
 	"toolstep/transcripts/wire"
 )
 
@@ -38,7 +39,7 @@ var (
 func (a *Agent) readToolsFile(d *document) {
 	switch root := d.root(); {
 	case root.IsArray():
-		a.readTools(d, items(root), false)
+		a.readTools(d, rawjson.Elements(root), false)
 	case root.Get("tools").Exists() || root.Get("mcp").Exists():
 		d.checkSpelling(root, agentKeys)
 		a.readTools(d, d.list(root, "tools"), false)

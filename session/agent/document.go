@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -72,8 +73,10 @@ func readText(path string) (string, error) {
 
 func parse(path, text string) *document {
 	d := &document{path: path, json: text}
-	if n := textLength(text); n < len(text) {
-		d.failAt(locate(text, n), "this is not UTF-8 text: save the file as UTF-8")
+	valid, _, _ := transform.String(encoding.UTF8Validator, text) // it stops at the first bad byte
+	valid, _, _ = strings.Cut(valid, "\x00")
+	if len(valid) < len(text) {
+		d.failAt(locate(text, len(valid)), "this is not UTF-8 text: save the file as UTF-8")
 		return d
 	}
 	p := schema.Syntax(text)
@@ -85,16 +88,6 @@ func parse(path, text string) *document {
 		d.fromYAML(text)
 	}
 	return d
-}
-
-// textLength returns the offset of the first NUL or invalid UTF-8, or the length.
-func textLength(text string) int {
-	for i, c := range text {
-		if c == 0 || c == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD") {
-			return i
-		}
-	}
-	return len(text)
 }
 
 func locate(text string, offset int) source {

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"toolstep/tools"
+	"toolstep/tools/rawjson"
 )
 
 // synonyms are the words that other programs use for toolstep's keys.
@@ -121,18 +122,7 @@ func (d *document) list(object gjson.Result, key string) []gjson.Result {
 		d.fail(value, `%s must be a list: start each item with "- "`, key)
 		return nil
 	}
-	return items(value)
-}
-
-// items is like Array, but keeps each item's offset in the document.
-func items(list gjson.Result) []gjson.Result {
-	var all []gjson.Result
-	if list.IsArray() {
-		for _, item := range list.ForEach {
-			all = append(all, item)
-		}
-	}
-	return all
+	return rawjson.Elements(value)
 }
 
 func (d *document) object(object gjson.Result, key string) gjson.Result {

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"toolstep/tools"
+	"toolstep/tools/rawjson"
 	"toolstep/transcripts/wire"
 )
 
@@ -44,7 +45,7 @@ func (a *Agent) start(api wire.API) (*wire.Request, error) {
 	if a.body == "" {
 		return wire.NewRequest(api, wire.Start{Model: a.Model, System: a.System, Stream: a.Stream})
 	}
-	if written := wire.Guess(a.body); (written == wire.Responses) != (api == wire.Responses) {
+	if written := wire.Guess(a.body); !wire.SameHistoryKey(written, api) {
 		return nil, fmt.Errorf("this is a request body of the %s API, which %s does not take: leave out --api", written.Name(), api.Name())
 	}
 	r := wire.ReadRequest(api, []byte(a.body))
@@ -74,7 +75,7 @@ func (a *Agent) withTools(r *wire.Request, bindings []tools.Binding) (*wire.Requ
 		}
 		list = append(list, raw)
 	}
-	if slices.EqualFunc(list, items(gjson.Parse(r.Member("tools"))), func(raw string, e gjson.Result) bool { return raw == e.Raw }) {
+	if slices.EqualFunc(list, rawjson.Elements(gjson.Parse(r.Member("tools"))), func(raw string, e gjson.Result) bool { return raw == e.Raw }) {
 		return r, nil
 	}
 	return r.WithMember("tools", "["+strings.Join(list, ",")+"]")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"toolstep/tools/rawjson"
 	"toolstep/tools/schema"
 )
 
@@ -71,7 +72,7 @@ func (a arguments) with(s site, value string) string {
 		return a.text
 	}
 	before := strings.TrimSpace(a.text[:s.parent.Index+len(s.parent.Raw)-1])
-	member := quote(s.location[len(s.location)-1]) + ":" + value
+	member := rawjson.Quote(s.location[len(s.location)-1]) + ":" + value
 	if !strings.HasSuffix(before, "{") {
 		member = "," + member
 	}

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"toolstep/tools"
+	"toolstep/tools/rawjson"
 	"toolstep/tools/schema"
 	"toolstep/transcripts/wire"
 )
@@ -107,12 +107,7 @@ func trailingComma(object string) string {
 
 func concatenated(object string) string { return object + object }
 
-func doubleEncoded(object string) string { return quote(object) }
+func doubleEncoded(object string) string { return rawjson.Quote(object) }
 
 // notAnObject gives the values by position.
 func notAnObject(object string) string { return gjson.Get(object, "@values").Raw }
-
-func quote(text string) string {
-	quoted, _ := jsontext.AppendQuote(nil, text) // invalid UTF-8 is replaced
-	return string(quoted)
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"toolstep/tools/rawjson"
 	"toolstep/tools/schema"
 )
 
@@ -42,7 +43,7 @@ func missingRequired(a arguments) (string, error) {
 // wrongType prefers what models do: a number or a list written inside a string.
 func wrongType(a arguments) (string, error) {
 	return a.breaking(func(s site) []string {
-		return []string{quote(cmp.Or(s.value.Raw, "1")), "42", "true", "[]"}
+		return []string{rawjson.Quote(cmp.Or(s.value.Raw, "1")), "42", "true", "[]"}
 	}, "the schema gives no argument a type", "type")
 }
 
@@ -91,7 +92,7 @@ func nullValue(a arguments) (string, error) {
 
 // hugeString prefers a string whose length is limited, then one that is free.
 func hugeString(a arguments) (string, error) {
-	huge := func(s site) string { return quote(repeatTo(s.value.Str+" ", hugeStringSize)) }
+	huge := func(s site) string { return rawjson.Quote(repeatTo(s.value.Str+" ", hugeStringSize)) }
 	text, err := a.breaking(func(s site) []string {
 		if !s.shape.Get("maxLength").Exists() {
 			return nil

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"toolstep/transcripts/wire"
 )
 
 // A step leads from a JSON object or list to one of its members.
@@ -18,22 +20,16 @@ type step struct {
 // A path leads from the top of a request to a value.
 type path []step
 
-var bareKey = regexp.MustCompile(`^[\pL\pN_$-]+$`)
-
 // String writes p so that parsePattern reads it back.
 func (p path) String() string {
-	var b strings.Builder
-	for _, s := range p {
-		switch {
-		case s.index:
-			b.WriteString("[" + s.name + "]")
-		case bareKey.MatchString(s.name):
-			b.WriteString("." + s.name)
-		default:
-			b.WriteString("[" + strconv.Quote(s.name) + "]")
+	steps := make([]string, len(p))
+	for i, s := range p {
+		steps[i] = wire.KeyPath(s.name)
+		if s.index {
+			steps[i] = "[" + s.name + "]"
 		}
 	}
-	return strings.TrimPrefix(b.String(), ".")
+	return wire.JoinPath(steps...)
 }
 
 // A pattern is a path with wildcards: * for one step, ** for any number.

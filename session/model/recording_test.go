@@ -74,7 +74,7 @@ func TestMatching(t *testing.T) {
 		{"emptied result", with(closing, "rain", ""), "", "two", `drift in round 2: messages[4].content: recorded "rain", got nothing`},
 		{"prompt", with(opening, "Oslo", "Rome"), "", "one", `drift in round 1: messages[1].content: recorded "How warm is Oslo?", got "How warm is Rome?"`},
 		{"description", with(opening, "Weather", "Sky"), "", "one", `drift in round 1: tools[0].function.description: recorded "Weather", got "Sky"`},
-		{"new option", with(opening, `"model"`, `"x\u001b":{},"model"`), "", "one", `drift in round 1: ["x\x1b"]: recorded nothing, got "{}"`},
+		{"new option", with(opening, `"model"`, `"x\u001b":{},"model"`), "", "one", `drift in round 1: ["x\u001b"]: recorded nothing, got "{}"`},
 		{"big integer", with(opening, "993", "992"), "", "one", `drift in round 1: seed: recorded "9007199254740993", got "9007199254740992"`},
 		{"no system message", chat(prompt), "", "one", "drift in round 1: messages[0]: recorded `" + system + "`, got nothing"},
 

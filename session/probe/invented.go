@@ -34,7 +34,7 @@ func (v *inventor) script(tool string) script { return &invention{inventor: v, t
 
 // learn takes the tools from a request. It leaves v.request nil if none of them is wanted.
 func (v *inventor) learn(r *wire.Request) error {
-	offered, _ := callable(r)
+	offered, _ := r.Callable()
 	if !slices.ContainsFunc(offered, func(tool tools.Tool) bool { return v.wanted.has(tool.Name) }) {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (v *inventor) targets(clean *transcripts.Transcript) (targets []target, ski
 		targets = append(targets, target{tool.Name, []validCall{{reply, 0, tool}}})
 	}
 	skipped = v.skipped
-	offered, _ := callable(v.request)
+	offered, _ := v.request.Callable()
 	for _, tool := range declared {
 		if v.wanted.has(tool.Name) && !slices.ContainsFunc(offered, named(tool.Name)) {
 			skipped = append(skipped, fmt.Sprintf("%s: the first request with tools does not offer it; try --tool %[1]s.", tool.Name))
@@ -134,7 +134,7 @@ func (s *invention) reply(t *transcripts.Transcript, round *transcripts.Round) (
 			answered = answered || len(answers) > 0
 		}
 	}
-	allowed, forced := callable(round.Request)
+	allowed, forced := round.Request.Callable()
 	allowed = slices.DeleteFunc(allowed, func(tool tools.Tool) bool { return s.calls[tool.Name].Name == "" })
 	offersTarget := slices.ContainsFunc(allowed, named(s.target))
 	switch {

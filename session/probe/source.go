@@ -7,6 +7,7 @@ import (
 
 	"toolstep/session/faults"
 	"toolstep/tools"
+	"toolstep/tools/schema"
 	"toolstep/transcripts"
 	"toolstep/transcripts/wire"
 )
@@ -101,4 +102,14 @@ func write(r *wire.Request, calls ...wire.Call) (*wire.Reply, error) {
 		draft.Text = finalText(r)
 	}
 	return wire.NewReply(r.API, draft)
+}
+
+// finalText returns the model's last words, as JSON where the request asks for that.
+func finalText(r *wire.Request) string {
+	if shape, wanted := r.WantsJSON(); wanted {
+		if text, err := schema.Example(shape); err == nil {
+			return text
+		}
+	}
+	return "Done."
 }

@@ -18,7 +18,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"toolstep/transcripts/wire"
@@ -38,7 +37,6 @@ type Server struct {
 	routes   []route
 	listener net.Listener
 	server   *http.Server
-	requests atomic.Int64
 }
 
 // Listen starts a proxy that sends each request, addressed to its upstream,
@@ -96,9 +94,6 @@ func (s *Server) Addr() string {
 	return net.JoinHostPort(s.place.host(), strconv.Itoa(int(s.place.addr.Port())))
 }
 
-// Requests returns how many requests apps have made, on any path.
-func (s *Server) Requests() int { return int(s.requests.Load()) }
-
 // Close stops listening and cuts every connection, so that nothing held is released.
 func (s *Server) Close() error {
 	defer s.listener.Close() // Serve may not have taken it over yet.
@@ -110,7 +105,6 @@ func (s *Server) serve(w http.ResponseWriter, req *http.Request) {
 		refuse(w, req, http.StatusForbidden, reason)
 		return
 	}
-	s.requests.Add(1)
 	if climbs(req.URL.Path) {
 		refuse(w, req, http.StatusBadRequest, `a path may not hold ".."`)
 		return

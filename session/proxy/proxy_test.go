@@ -84,7 +84,7 @@ func TestRouting(t *testing.T) {
 		{Upstreams{OpenAI: "http://gw.test"}, "/v1//other.test/x", "http://gw.test//other.test/x"},
 	} {
 		s := listen(t, c.up, echo)
-		if got, err := send(t, s, c.target); got.body != c.want || s.Requests() != 1 {
+		if got, err := send(t, s, c.target); got.body != c.want {
 			t.Errorf("%s went to %q (%v), want %s", c.target, got.body, err, c.want)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"toolstep/tools/rawjson"
 )
 
 // property returns the schema of an object whose one property is "x".
@@ -138,7 +140,7 @@ func TestReferencesStayInside(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, ref := range []string{server.URL, "file://" + filepath.ToSlash(file), filepath.ToSlash(file)} {
-		if err := Compiles(property(`{"$ref":` + quote(ref) + `}`)); err == nil || !strings.Contains(err.Error(), "only references within") {
+		if err := Compiles(property(`{"$ref":` + rawjson.Quote(ref) + `}`)); err == nil || !strings.Contains(err.Error(), "only references within") {
 			t.Errorf("%s: got %v", ref, err)
 		}
 	}

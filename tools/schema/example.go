@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // Example returns arguments that fit a schema, always the same ones. They hold
@@ -87,7 +88,7 @@ func (m *maker) value(s Shape, key string, nth, depth int) (string, bool) {
 	}
 	text := exampleString(s, key, nth+m.choice)
 	m.budget -= len(text) / 500 // keeps the whole to about a megabyte
-	return quote(text), true
+	return rawjson.Quote(text), true
 }
 
 // given returns the values that a schema itself offers. Examples and defaults
@@ -131,7 +132,7 @@ func (m *maker) object(s Shape, depth int) (string, bool) {
 		if !ok {
 			return "", false
 		}
-		members = append(members, quote(key)+":"+value)
+		members = append(members, rawjson.Quote(key)+":"+value)
 	}
 	return "{" + strings.Join(members, ",") + "}", true
 }
@@ -154,11 +155,6 @@ func (m *maker) array(s Shape, key string, depth int) (string, bool) {
 		items = append(items, value)
 	}
 	return "[" + strings.Join(items, ",") + "]", true
-}
-
-func quote(text string) string {
-	quoted, _ := jsontext.AppendQuote(nil, text) // invalid UTF-8 is replaced
-	return string(quoted)
 }
 
 func compact(raw string) string {

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // admits reports whether x is within the shape's bounds.
@@ -91,7 +93,7 @@ func exampleString(s Shape, key string, nth int) string {
 		return text
 	}
 	fits := func(text string) bool {
-		return len(mismatches(`{"pattern":`+quote(source)+`}`, &node{raw: quote(text), value: text})) == 0 &&
+		return len(mismatches(`{"pattern":`+rawjson.Quote(source)+`}`, &node{raw: rawjson.Quote(text), value: text})) == 0 &&
 			least <= utf8.RuneCountInString(text) && utf8.RuneCountInString(text) <= most
 	}
 	candidates := []string{text}

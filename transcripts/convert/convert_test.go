@@ -73,7 +73,7 @@ func har(entries ...string) string { return `{"log":{"entries":[` + strings.Join
 // entry takes the response's content as JSON.
 func entry(url, request, content string) string {
 	return fmt.Sprintf(`{"request":{"method":"POST","url":%q,"headers":[{"name":"authorization","value":"Bearer %s"}],"postData":{"text":%q}},`+
-		`"response":{"status":200,"headers":[{"name":"content-encoding","value":"br"}],"content":%s}}`, url, key, request, content)
+		`"response":{"status":200,"headers":[{"name":"content-encoding","value":"gzip"}],"content":%s}}`, url, key, request, content)
 }
 
 func text(body string) string { return `{"text":` + strconv.Quote(body) + `}` }
@@ -90,7 +90,7 @@ var files = []struct{ name, text, want string }{
 	), "chat 1? Café; chat Café; chat 1? the reply's body was not recorded"},
 	{"HAR of a gateway", har(entry("https://gateway.invalid/ask", request, text(reply))), "chat 1? Café"},
 	{"vcrpy", "interactions:\n- request:\n    body: '" + request + "'\n    method: POST\n    uri: " + address +
-		"\n  response:\n    body:\n      string: !!binary |\n        " + packed(reply) + "\n    status: {code: 200}\n", "chat 1? Café"},
+		"\n  response:\n    headers: {Content-Encoding: [gzip]}\n    body:\n      string: !!binary |\n        " + packed(reply) + "\n    status: {code: 200}\n", "chat 1? Café"},
 	{"vcrpy for httpx, as JSON", `{"interactions":[{"request":{"method":"POST","uri":"` + address + `","body":null},` +
 		`"response":{"status_code":200,"content":` + strconv.Quote(reply) + `}}]}`, "chat Café"},
 	{"pydantic-ai", "interactions:\n- request:\n    method: POST\n    parsed_body: " + request + "\n    uri: https://api.invalid/v1/messages" +
@@ -102,6 +102,7 @@ var files = []struct{ name, text, want string }{
 	{"Ruby VCR", "---\nhttp_interactions:\n- request:\n    method: post\n    uri: " + address + "\n    body:\n      string: '" + request + "'\n" +
 		"  response:\n    status:\n      code: 200\n    body:\n      string: !binary |-\n        " + base64.StdEncoding.EncodeToString([]byte(reply)) + "\n", "chat 1? Café"},
 	{"stream", "data: " + chunk + "\n\ndata: [DONE]\n\n", "chat Café"},
+	{"two streams", strings.Repeat("data: "+chunk+"\n\ndata: [DONE]\n\n", 2), "chat Café; chat Café"},
 	{"logged chunks", `{"choices":[]}` + "\n" + chunk, "chat Café"},
 	{"reply", reply, "chat Café"},
 	{"error", `{"type":"error","error":{"message":"no"}}`, "anthropic no"},
@@ -202,7 +203,6 @@ func TestRefusalsSayWhatWasFound(t *testing.T) {
 		{request + "\n" + request[:20], "starts on line 2 is cut off"},
 		{request + "\n\n[1]", "line 3: found a JSON list whose entries are not messages, where line 1 has a request"},
 		{har(entry("https://site.invalid/", "", text("ok"))), "none of its exchanges is with a model"},
-		{har(entry(address, request, `{"encoding":"base64","text":"?"}`)), "exchange 1: a body is marked as base64"},
 		{har(entry(address, `{"model":`+deep+`}`, text(reply))), "more than 1000 levels"},
 		{`{"messages":` + deep + `}`, "more than 1000 levels"},
 		{"interactions: " + deep, "depth"},
@@ -219,6 +219,24 @@ func TestRefusalsSayWhatWasFound(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "gone.har")
 	if _, err := convert.Open(missing, nil); !errors.Is(err, os.ErrNotExist) || strings.Count(err.Error(), missing) != 1 {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestADamagedBodyIsAWarningThatNamesItsRound(t *testing.T) {
+	whole := packed(reply)
+	for body, want := range map[string]string{
+		whole[:len(whole)-8]: "chat 1? Café",
+		"/////w==":           "chat 1? the reply's body cannot be decoded",
+		"?":                  "chat 1? the reply's body cannot be decoded",
+	} {
+		got, err := open(har(entry("https://site.invalid/", "", text("ok")), entry(address, request, text(reply)),
+			entry(address, request, `{"encoding":"base64","text":"`+body+`"}`)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if outline(got) != "chat 1? Café; "+want || len(got.Warnings) != 1 || !strings.HasPrefix(got.Warnings[0], "round 2: the reply's body cannot be decoded") {
+			t.Errorf("%s: got %s, with warnings %q", body, outline(got), got.Warnings)
+		}
 	}
 }
 

@@ -19,9 +19,10 @@ import (
 	"toolstep/transcripts/wire"
 )
 
-const gzipMagic = "\x1f\x8b"
-
-var errLargeBody = fmt.Errorf("a body is larger than %d MiB", wire.MaxBody>>20)
+var (
+	errLargeBody   = fmt.Errorf("a body is larger than %d MiB", wire.MaxBody>>20)
+	errLargeBodies = fmt.Errorf("the bodies come to more than %d MiB once decompressed", maxFile>>20)
+)
 
 // An importer builds a transcript from the rounds of another format.
 type importer struct {
@@ -38,6 +39,8 @@ type exchange struct {
 	started        time.Time
 	elapsed        time.Duration
 	failure        string
+	origin         transcripts.Origin
+	stale          bool
 }
 
 // A message is one side of an exchange. Its body is unpacked only if it is
@@ -81,8 +84,10 @@ func (im *importer) addExchange(x exchange, byPath bool) error {
 	}
 	request, requestErr := im.unpack(x.request)
 	reply, replyErr := im.unpack(x.reply)
-	if err := cmp.Or(requestErr, replyErr); err != nil && byPath {
-		return err
+	for _, err := range []error{requestErr, replyErr} {
+		if byPath && (errors.Is(err, errLargeBody) || errors.Is(err, errLargeBodies)) {
+			return err
+		}
 	}
 	// A site may have a /responses or a /v1/messages of its own.
 	asks := strings.Contains(request, `"model"`) || strings.Contains(request, `"messages"`)
@@ -93,12 +98,25 @@ func (im *importer) addExchange(x exchange, byPath bool) error {
 		}
 		api = cmp.Or(api, guess)
 	}
+	im.warnOfDamage("request", requestErr)
+	im.warnOfDamage("reply", replyErr)
+	if replyErr != nil {
+		x.failure = "the reply's body cannot be decoded"
+	}
 	return im.addRound(api, x, request, reply)
+}
+
+// warnOfDamage notes an error, if any, in decoding one side of the next round.
+func (im *importer) warnOfDamage(side string, err error) {
+	if t := im.transcript; err != nil {
+		warning := fmt.Sprintf("round %d: the %s's body cannot be decoded, so some or all of it is missing: %v", len(t.Rounds)+1, side, err)
+		t.Warnings = append(t.Warnings, im.mask.Hide(warning))
+	}
 }
 
 func (im *importer) addRound(api wire.API, x exchange, request, reply string) error {
 	round := &transcripts.Round{
-		API: api, URL: im.mask.URL(x.url), Started: x.started, Elapsed: x.elapsed,
+		API: api, URL: im.mask.URL(x.url), Started: x.started, Elapsed: x.elapsed, Stale: x.stale,
 		Header: im.header(x.request), ReplyHeader: im.header(x.reply),
 	}
 	if request != "" {
@@ -107,11 +125,13 @@ func (im *importer) addRound(api wire.API, x exchange, request, reply string) er
 			return wire.ErrTooDeep
 		}
 	}
+	im.transcript.SetOrigin(round, x.origin)
 	switch {
+	case x.status <= 0 && im.transcript.Split(round): // the end of a history
 	case x.status <= 0:
 		round.Failure = im.mask.Hide(cmp.Or(x.failure, "no reply was recorded"))
 	case reply == "" && x.status < http.StatusMultipleChoices:
-		round.Failure = "the reply's body was not recorded"
+		round.Failure = im.mask.Hide(cmp.Or(x.failure, "the reply's body was not recorded"))
 	default:
 		round.Reply = im.mask.Reply(wire.ReadReply(api, x.status, reply))
 		if round.Reply.Error != "" && tooDeep(reply) {
@@ -144,45 +164,42 @@ func (im *importer) header(m message) http.Header {
 	return header
 }
 
-// unpack returns the text of a body. Recorders keep the Content-Encoding of a
-// body that they have decompressed, so text is taken as it is.
+// unpack returns the text of a body. Of a damaged one, it returns what it can, and the error.
 func (im *importer) unpack(m message) (string, error) {
 	body := m.body.String()
 	if m.base64 {
 		decoded, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(body, " ", ""))
 		if err != nil {
-			return "", fmt.Errorf("a body is marked as base64 and is not: %w", err)
+			return "", fmt.Errorf("it is marked as base64 and is not: %w", err)
 		}
 		body = string(decoded)
 	}
-	if len(body) > wire.MaxBody {
-		return "", errLargeBody
-	}
 	encoding := m.header.Get("Content-Encoding")
-	if strings.HasPrefix(body, gzipMagic) {
-		encoding = "gzip"
-	} else if encoding == "" || utf8.ValidString(body) {
+	switch {
+	case len(body) > wire.MaxBody:
+		return "", errLargeBody
+	case encoding == "", utf8.ValidString(body): // browsers and many recorders decompress a body, yet keep its header
 		return body, nil
 	}
 	return im.decompress(encoding, body)
 }
 
-// decompress keeps what it can of a body that is cut short, and returns one that
-// is not compressed after all as it is.
 func (im *importer) decompress(encoding, body string) (string, error) {
-	var text strings.Builder
-	if decoded, err := coding.Decode(encoding, strings.NewReader(body)); err == nil {
-		defer decoded.Close()
-		_, _ = io.Copy(&text, io.LimitReader(decoded, int64(min(wire.MaxBody, max(im.room, 0))+1)))
+	decoded, err := coding.Decode(encoding, strings.NewReader(body))
+	if err != nil {
+		return "", err
 	}
+	defer decoded.Close()
+	var text strings.Builder
+	_, err = io.Copy(&text, io.LimitReader(decoded, int64(min(wire.MaxBody, max(im.room, 0))+1)))
 	im.room -= text.Len()
 	switch {
 	case text.Len() > wire.MaxBody:
 		return "", errLargeBody
 	case im.room < 0:
-		return "", fmt.Errorf("the bodies come to more than %d MiB once decompressed", maxFile>>20)
+		return "", errLargeBodies
 	}
-	return cmp.Or(text.String(), body), nil
+	return text.String(), err
 }
 
 // knownTime returns the time that text gives, or zero where a recorder wrote a placeholder.

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/transcripts"
 )
 
 func isHAR(s *source) bool { return s.first().Get("log.entries").IsArray() }
@@ -28,6 +30,8 @@ func readHAR(im *importer, s *source) error {
 				started: knownTime(time.RFC3339, entry.Get("startedDateTime").Str),
 				elapsed: time.Duration(max(0, entry.Get("time").Float()) * float64(time.Millisecond)),
 				failure: response.Get("_error").Str,
+				origin:  transcripts.Origin(entry.Get("_source").Str),
+				stale:   entry.Get("_stale").Bool(),
 			})
 		}
 	}

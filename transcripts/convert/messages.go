@@ -27,10 +27,7 @@ func readMessages(im *importer, s *source) error {
 		s = &source{values: []value{{gjson.Parse("[" + strings.Join(lines, ",") + "]"), 1}}}
 	}
 	return s.each("a list of messages", value.isMessageList, func(v value) error {
-		api, key := wire.Guess(v.Raw), "messages"
-		if api == wire.Responses {
-			key = "input"
-		}
-		return im.addHistory(api, `{"`+key+`":`+v.compact()+`}`)
+		api := wire.Guess(v.Raw)
+		return im.addHistory(api, wire.BodyAround(api, v.compact()))
 	})
 }

@@ -212,7 +212,7 @@ func (v value) describe() string {
 // describeBinary says what a file that starts so is, or "" if it is text.
 func describeBinary(start []byte) string {
 	switch {
-	case bytes.HasPrefix(start, []byte(gzipMagic)), bytes.HasPrefix(start, []byte("PK\x03\x04")):
+	case bytes.HasPrefix(start, []byte("\x1f\x8b")), bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return "a compressed file, which must be unpacked first"
 	case bytes.IndexByte(start, 0) >= 0:
 		return "binary data, or UTF-16 with no byte-order mark"

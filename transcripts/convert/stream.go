@@ -40,6 +40,10 @@ func readStream(im *importer, s *source) error {
 	if len(body) > wire.MaxBody {
 		return errLargeBody
 	}
-	im.addReply(cmp.Or(wire.GuessReply(body), wire.Chat), http.StatusOK, body)
+	api := wire.Chat
+	for _, stream := range wire.SplitStreams(body) {
+		api = cmp.Or(wire.GuessReply(stream), api)
+		im.addReply(api, http.StatusOK, stream)
+	}
 	return nil
 }

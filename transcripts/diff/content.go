@@ -20,6 +20,7 @@ type call struct {
 type result struct {
 	text    string
 	isError bool
+	items   []saying
 }
 
 func (c *call) whole() string { return c.Name + "\x00" + c.Canonical() }
@@ -43,7 +44,8 @@ func (s side) calls(r *transcripts.Round) []*call {
 	calls := callsOf(r.Reply)
 	for _, answer := range s.answers(r) {
 		if answer.Call >= 0 {
-			calls[answer.Call].results = append(calls[answer.Call].results, result{resultText(answer.Result), answer.IsError})
+			c := calls[answer.Call]
+			c.results = append(c.results, result{resultText(answer.Result), answer.IsError, itemsIn("result", c.Name, answer.Items)})
 		}
 	}
 	return calls
@@ -73,7 +75,18 @@ func mediaIn(items []wire.Item) (labels string) {
 	return labels
 }
 
-// A saying is one thing that a request adds to its conversation.
+// itemsIn returns the items that a provider ran or that are of an unknown type.
+func itemsIn(part, path string, items []wire.Item) []saying {
+	var all []saying
+	for _, item := range items {
+		if item.Kind == wire.ProviderTool || item.Kind == wire.Unknown && !item.Event {
+			all = append(all, saying{part, wire.JoinPath(path, item.Label), item.Canonical()})
+		}
+	}
+	return all
+}
+
+// A saying is one thing that a request or a reply adds to its conversation.
 type saying struct{ part, path, text string }
 
 func (s *saying) kind() string  { return s.part + "\x00" + s.path }
@@ -99,6 +112,7 @@ func (s side) said(r *transcripts.Round) []saying {
 		for j, result := range m.Results {
 			if !answers[wire.Ref{Message: i, Index: j}] {
 				all = append(all, saying{"history", "result", resultText(result)})
+				all = append(all, itemsIn("history", "result", result.Items)...)
 			}
 		}
 		text := m.Text + mediaIn(m.Items)
@@ -112,6 +126,7 @@ func (s side) said(r *transcripts.Round) []saying {
 		default:
 			all = append(all, saying{"history", string(m.Role), text})
 		}
+		all = append(all, itemsIn("history", "", m.Items)...)
 		for _, c := range m.Calls {
 			all = append(all, saying{"history", c.Name, c.Arguments})
 		}

@@ -50,13 +50,7 @@ func branch(path []*transcripts.Round) side {
 		if next[r] != nil {
 			return transcripts.AnswersIn(r, next[r])
 		}
-		var answers []transcripts.Answer
-		for i, o := range r.Outcomes {
-			if o.How != transcripts.Undecided {
-				answers = append(answers, transcripts.Answer{Call: i, Result: wire.Result{Content: o.Content, IsError: o.IsError}})
-			}
-		}
-		return answers
+		return r.Unsent()
 	}}
 }
 
@@ -102,16 +96,19 @@ func (c *comparison) in(part string) differs {
 
 func (c *comparison) requests(a, b *transcripts.Round) {
 	compareText("", a.Request.System, b.Request.System, c.in("system"))
-	inA, inB := c.a.said(a), c.b.said(b)
-	for _, p := range match(pointers(inA), pointers(inB), (*saying).whole, (*saying).kind) {
-		x, y := valueOf(p.a), valueOf(p.b)
-		compareText(cmp.Or(x.path, y.path), x.text, y.text, c.in(cmp.Or(x.part, y.part)))
-	}
+	c.sayings(c.a.said(a), c.b.said(b))
 	if !slices.Equal(a.Request.Tools, b.Request.Tools) {
 		c.tools(a.Request.Tools, b.Request.Tools)
 	}
 	compareText("tool_choice", a.Request.ToolChoice(), b.Request.ToolChoice(), c.in("tools"))
 	compareText("parallel_tool_calls", fmt.Sprint(a.Request.ParallelCalls()), fmt.Sprint(b.Request.ParallelCalls()), c.in("tools"))
+}
+
+func (c *comparison) sayings(a, b []saying) {
+	for _, p := range match(pointers(a), pointers(b), (*saying).whole, (*saying).kind) {
+		x, y := valueOf(p.a), valueOf(p.b)
+		compareText(cmp.Or(x.path, y.path), x.text, y.text, c.in(cmp.Or(x.part, y.part)))
+	}
 }
 
 func (c *comparison) tools(a, b []tools.Tool) {
@@ -134,6 +131,7 @@ func (c *comparison) replies(a, b *transcripts.Round) {
 		return
 	}
 	compareText("", a.Reply.Text, b.Reply.Text, c.in("text"))
+	c.sayings(itemsIn("calls", "", a.Reply.Items), itemsIn("calls", "", b.Reply.Items))
 	inA, inB := c.a.calls(a), c.b.calls(b)
 	pairs := match(inA, inB, (*call).whole, func(c *call) string { return c.Name }, inOrder)
 	if reordered(pairs) {
@@ -159,8 +157,9 @@ func (c *comparison) results(a, b *call) {
 	for i := range max(len(a.results), len(b.results)) {
 		x, y := at(a.results, i), at(b.results, i)
 		compareText(a.Name, x.text, y.text, c.in("result"))
-		// Only one API carries the flag, so across APIs its absence says nothing.
-		if x.text != "" && y.text != "" && c.at.a.API == wire.Anthropic && c.at.b.API == wire.Anthropic {
+		c.sayings(x.items, y.items)
+		// Where an API cannot carry the flag, its absence says nothing.
+		if x.text != "" && y.text != "" && wire.MarksErrors(c.at.a.API) && wire.MarksErrors(c.at.b.API) {
 			compareText(a.Name+".is_error", fmt.Sprint(x.isError), fmt.Sprint(y.isError), c.in("result"))
 		}
 	}

@@ -170,3 +170,39 @@ func TestErrorFlagAndToolChoice(t *testing.T) {
 		}
 	}
 }
+
+func TestItemsDifferButNotByTheirIDs(t *testing.T) {
+	const shell = `{"type":"shell_call","id":"sh_ID","call_id":"ID","action":{"commands":["WORD"]}}`
+	const found = `{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":[{"type":"search_result","title":"WORD","encrypted_content":"ID"}]}]}`
+	const called = `{"type":"message","model":"m","content":[{"type":"tool_use","id":"a","name":"f","input":{}}]}`
+	for want, c := range map[string]struct {
+		api         wire.API
+		reply, next string
+	}{
+		"1 calls shell_call.action.commands[0]": {wire.Responses, `{"output":[` + shell + `]}`, ""},
+		"1 calls server_tool_use get.input.id":  {wire.Anthropic, `{"type":"message","model":"m","content":[{"type":"server_tool_use","id":"ID","name":"get","input":{"type":"x","id":"WORD"}}]}`, ""},
+		"2 history shell_call_output.output":    {wire.Responses, `{"output":[]}`, `{"type":"shell_call_output","call_id":"ID","output":"WORD"}`},
+		"2 history novel.value":                 {wire.Chat, `{"choices":[{"message":{"content":"Hi"}}]}`, `{"role":"user","content":[{"type":"novel","id":"ID","value":"WORD"}]}`},
+		"1 result f.search_result.title":        {wire.Anthropic, called, found},
+	} {
+		run := func(id, word string) *transcripts.Transcript {
+			fill := strings.NewReplacer("ID", id, "WORD", word).Replace
+			talk := begin(&transcripts.Transcript{}, c.api, wire.Start{Prompt: "Go"})
+			first := talk.gets(wire.ReadReply(c.api, 200, fill(c.reply)))
+			if c.next != "" {
+				next := must(talk.request.Append(append(must(first.Reply.Turn()), fill(c.next))...))
+				talk.run.Add(&transcripts.Round{API: c.api, Parent: first, Request: next})
+			}
+			return talk.run
+		}
+		expect(t, Transcripts(run("1", "ls"), run("2", "ls")))
+		expect(t, Transcripts(run("1", "ls"), run("2", "rm")), want+`: "ls" | "rm"`)
+	}
+}
+
+func TestUnknownEventsAndSpareOutcomesAreNoDifference(t *testing.T) {
+	const chunk = `data: {"choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}]}` + "\n\n"
+	a := &transcripts.Round{API: wire.Chat, Reply: wire.ReadReply(wire.Chat, 200, chunk), Outcomes: []transcripts.Outcome{{How: transcripts.Ran}}}
+	b := &transcripts.Round{API: wire.Chat, Reply: wire.ReadReply(wire.Chat, 200, "data: {\"type\":\"tick\"}\n\n"+chunk)}
+	expect(t, Branches([]*transcripts.Round{a}, []*transcripts.Round{b}))
+}

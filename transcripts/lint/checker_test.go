@@ -172,3 +172,23 @@ func TestWorkGrowsWithTheRounds(t *testing.T) {
 		t.Errorf("ten times the rounds take %.1f times the work", ratio)
 	}
 }
+
+func TestParallelCallsCostNoMoreEachAsTheyGrow(t *testing.T) {
+	allocations := func(calls int) float64 {
+		var run transcripts.Transcript
+		history := []string{user}
+		for round := range 3 {
+			var ids, results []string
+			for i := range calls {
+				ids = append(ids, fmt.Sprint(round, "_", i))
+				results = append(results, result(ids[i/2*2], "ok")) // half the calls go unanswered
+			}
+			exchange(&run, body("", history...), replyOf(calling(ids...)))
+			history = append(append(history, calling(ids...)), results...)
+		}
+		return testing.AllocsPerRun(1, func() { Check(&run, "") })
+	}
+	if few, many := allocations(50), allocations(200); many > 6*few {
+		t.Errorf("%.0f allocations for 50 calls, and %.0f for 200", few, many)
+	}
+}

@@ -21,7 +21,8 @@ type history struct {
 	mayEndOnCall bool
 	firstUse     map[string]int // the Checker's, which check adds to
 
-	found []sighting
+	found    []sighting
+	contexts map[int]wire.Digest // by message, since one with many calls may have as many findings
 }
 
 // unchanged returns how many messages at the start of r were already checked in before.
@@ -38,7 +39,7 @@ func unchanged(before, r *wire.Request) int {
 
 // check returns the findings from message from on, and in the turn that it belongs to.
 func (h *history) check(from int) []sighting {
-	from = h.turnStart(from)
+	from, h.contexts = h.turnStart(from), map[int]wire.Digest{}
 	for i, m := range h.request.Messages(from) {
 		h.message(i, m)
 	}
@@ -146,11 +147,15 @@ func (h *history) sight(rule string, i int, path, id, message, fix string) sight
 
 // keep adds a finding, known in other rounds by its message and the one before.
 func (h *history) keep(s sighting) {
-	var context wire.Digest
-	for _, i := range []int{s.Place.Message - 1, s.Place.Message} {
-		if m := h.request.Message(i); m != nil {
-			context = context.Then(m.Digest())
+	at := s.Place.Message
+	context, known := h.contexts[at]
+	if !known {
+		for _, i := range []int{at - 1, at} {
+			if m := h.request.Message(i); m != nil {
+				context = context.Then(m.Digest())
+			}
 		}
+		h.contexts[at] = context
 	}
 	h.found = append(h.found, s.once(h.provider, s.Place.ID, context))
 }

@@ -223,13 +223,15 @@ func (p *pairing) whyOrphan(a answer) (message, fix string) {
 		return subject + ": the assistant's turn that made the call is not in the history.",
 			"Keep each call with its result, both when appending to the history and when trimming it."
 	}
-	for _, c := range waiting {
-		fix = fmt.Sprintf("Answer with the call's id, %s.", c.ID)
+	const useCallID = "Answer with the call's id, %s."
+	quoted := strconv.Quote(a.ID)
+	for i, c := range waiting {
+		searched := i > 0 && waiting[i-1].message == c.message
 		switch {
 		case a.ID == c.Name:
-			return subject + ": that is the tool's name.", fix
-		case a.ID != "" && strings.Contains(p.request.Message(c.message).Raw, strconv.Quote(a.ID)):
-			return subject + ": that is the id of the item that holds the call.", fix
+			return subject + ": that is the tool's name.", fmt.Sprintf(useCallID, c.ID)
+		case a.ID != "" && !searched && strings.Contains(p.request.Message(c.message).Raw, quoted):
+			return subject + ": that is the id of the item that holds the call.", fmt.Sprintf(useCallID, c.ID)
 		}
 	}
 	return fmt.Sprintf("%s, while call %s waits for one.", subject, named(waiting[0].Call)), "Copy each result's id from its call."

@@ -8,7 +8,6 @@ import (
 
 	"toolstep/tools"
 	"toolstep/transcripts"
-	"toolstep/transcripts/diff"
 	"toolstep/transcripts/wire"
 )
 
@@ -132,13 +131,15 @@ func usesProviderTool(reply *wire.Reply) bool {
 
 // repeats reports each call that is made for the third round running.
 func (c replyCheck) repeats() []sighting {
+	made, reported := callsMade{}, map[callKey]bool{}
 	var found []sighting
 	for i, call := range c.round.Reply.Calls {
-		running := 1
-		for r := c.round.Parent; running <= 3 && r != nil && r.Reply != nil && makes(r.Reply.Calls, call); r = r.Parent {
+		key, running := keyOf(call), 1
+		for r := c.round.Parent; running <= 3 && made.in(r)[key]; r = r.Parent {
 			running++
 		}
-		if running == 3 && !makes(c.round.Reply.Calls[:i], call) {
+		if running == 3 && !reported[key] {
+			reported[key] = true
 			found = append(found, c.oncePerRequest(c.sightCall("repeated-call", i, "",
 				fmt.Sprintf("The model has called %s with the same arguments three rounds running.", call.Name),
 				"Check that the result reaches the model and answers its question, or says why it cannot.")))
@@ -147,6 +148,20 @@ func (c replyCheck) repeats() []sighting {
 	return found
 }
 
-func makes(calls []wire.Call, call wire.Call) bool {
-	return slices.ContainsFunc(calls, func(c wire.Call) bool { return c.Name == call.Name && diff.SameText(c.Arguments, call.Arguments) })
+// A callKey is the same for calls to one tool with the same arguments.
+type callKey struct{ name, arguments string }
+
+func keyOf(call wire.Call) callKey { return callKey{call.Name, call.Canonical()} }
+
+// callsMade holds the calls of each round that has been asked about.
+type callsMade map[*transcripts.Round]map[callKey]bool
+
+func (m callsMade) in(r *transcripts.Round) map[callKey]bool {
+	if m[r] == nil && r != nil && r.Reply != nil {
+		m[r] = map[callKey]bool{}
+		for _, call := range r.Reply.Calls {
+			m[r][keyOf(call)] = true
+		}
+	}
+	return m[r]
 }

@@ -14,11 +14,6 @@ type share struct {
 	callPaths []string // of the reply's calls
 }
 
-// split reports whether r was cut from a history, and is not a real exchange.
-func (c *Checker) split(r *transcripts.Round) bool {
-	return (c.t.Body || c.t.Bare) && r.Request != nil && !r.Fork && r.Started.IsZero()
-}
-
 func (c *Checker) shareOf(r *transcripts.Round) *share {
 	if c.shares[r] == nil {
 		c.shareOut(c.chainFrom(r))
@@ -29,7 +24,7 @@ func (c *Checker) shareOf(r *transcripts.Round) *share {
 // chainFrom returns r and the later rounds of its history.
 func (c *Checker) chainFrom(r *transcripts.Round) []*transcripts.Round {
 	chain := []*transcripts.Round{r}
-	for i := r.N; i < len(c.t.Rounds) && c.t.Rounds[i].Parent == r && c.split(c.t.Rounds[i]); i++ {
+	for i := r.N; i < len(c.t.Rounds) && c.t.Rounds[i].Parent == r && c.t.Split(c.t.Rounds[i]); i++ {
 		r = c.t.Rounds[i]
 		chain = append(chain, r)
 	}

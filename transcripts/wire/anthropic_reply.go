@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // inputText is a key that never goes on the wire. In a doc, it holds input that
@@ -93,11 +95,11 @@ func (anthropic) putTurn(doc string, entries []*Message) string {
 func (anthropic) blankReply(model string, usage Usage) string {
 	return fmt.Sprintf(`{"id":%s,"type":"message","role":"assistant","model":%s,"content":[],`+
 		`"stop_reason":null,"stop_sequence":null,"usage":{"input_tokens":%d,"output_tokens":%d}}`,
-		jsonString(newID("msg_")), jsonString(model), usage.Input, usage.Output)
+		rawjson.Quote(newID("msg_")), rawjson.Quote(model), usage.Input, usage.Output)
 }
 
 func (anthropic) errorBody(status int, message string) string {
-	return `{"type":"error","error":{"type":"` + errorType(status, "api_error") + `","message":` + jsonString(message) + `}}`
+	return `{"type":"error","error":{"type":"` + errorType(status, "api_error") + `","message":` + rawjson.Quote(message) + `}}`
 }
 
 func (anthropic) callIDPrefix() string { return "toolu_" }
@@ -127,7 +129,7 @@ func (anthropic) addCall(doc string, c Call) (string, error) {
 	if c.Arguments == "" {
 		return "", errEmptyInput
 	}
-	block := `{"type":"tool_use","id":` + jsonString(c.ID) + `,"name":` + jsonString(c.Name) + `}`
+	block := `{"type":"tool_use","id":` + rawjson.Quote(c.ID) + `,"name":` + rawjson.Quote(c.Name) + `}`
 	return putItem(doc, "content", -1, withInput(block, c.Arguments)), nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"toolstep/tools"
+	"toolstep/tools/rawjson"
 )
 
 // defaultMaxTokens fills a field that Anthropic requires. Every model allows this many.
@@ -79,7 +80,7 @@ func (anthropic) firstRequest(s Start) ([]byte, error) {
 }
 
 func (anthropic) resultEntry(c Call, content string, isError bool) string {
-	entry := `{"type":"tool_result","tool_use_id":` + jsonString(c.ID) + `,"content":` + jsonString(content)
+	entry := `{"type":"tool_result","tool_use_id":` + rawjson.Quote(c.ID) + `,"content":` + rawjson.Quote(content)
 	if isError {
 		entry += `,"is_error":true`
 	}

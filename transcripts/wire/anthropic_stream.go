@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // An anthropicFolder assembles the events of an Anthropic Messages stream.
@@ -139,7 +141,7 @@ func (w *anthropicWriter) block(raw string, index int) {
 	}
 	send := func(kind, key string, pieces ...string) {
 		for _, piece := range pieces {
-			w.write(fmt.Sprintf(`{"type":"content_block_delta","index":%d,"delta":{"type":"%s","%s":%s}}`, index, kind, key, jsonString(piece)))
+			w.write(fmt.Sprintf(`{"type":"content_block_delta","index":%d,"delta":{"type":"%s","%s":%s}}`, index, kind, key, rawjson.Quote(piece)))
 		}
 	}
 	switch block.Get("type").Str {

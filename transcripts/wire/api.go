@@ -79,6 +79,18 @@ func ForPath(urlPath string) API {
 	return nil
 }
 
+// MarksErrors reports whether an API's results can say that they are errors.
+func MarksErrors(api API) bool { return api.layout().resultError != "" }
+
+// SameHistoryKey reports whether two APIs keep their history in the same member,
+// so that a plain body for one can pass for the other's.
+func SameHistoryKey(a, b API) bool { return a.layout().history == b.layout().history }
+
+// BodyAround returns a request's body that holds only a history, which is a JSON list.
+func BodyAround(api API, history string) string {
+	return `{"` + api.layout().history + `":` + history + `}`
+}
+
 // The types that only one API has.
 var (
 	anthropicBlock = regexp.MustCompile(`tool_use$|tool_result$|^redacted_thinking$`)

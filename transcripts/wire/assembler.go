@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // A folder builds, from the events of one stream, the body that the same reply
@@ -131,7 +133,7 @@ func (a *Assembler) read(e *event) {
 	case e.data[0] != '{' || !isOneValue(e.data):
 		e.garbled = true
 		if e.name == "error" && a.failure == "" {
-			a.failure = `{"message":` + jsonString(e.data) + `}`
+			a.failure = `{"message":` + rawjson.Quote(e.data) + `}`
 		} else if endsEvent(e.raw) {
 			a.keepUnknown(e)
 		}
@@ -159,7 +161,7 @@ func (a *Assembler) keepUnknown(e *event) {
 	if len(a.unknown) == most {
 		return
 	}
-	a.unknown = append(a.unknown, Item{Kind: Unknown, Label: strings.TrimSpace(e.kind + " event"), Text: e.data, Raw: e.data})
+	a.unknown = append(a.unknown, Item{Kind: Unknown, Label: strings.TrimSpace(e.kind + " event"), Text: e.data, Raw: e.data, Event: true})
 }
 
 func (a *Assembler) reply(status int, final bool) *Reply {

@@ -2,6 +2,7 @@ package wire_test
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,9 @@ var oddStreams = []struct {
 		`{"index":0,"id":"","function":{"name":"g","arguments":"{}"}}`)},
 	{name: "one id", api: wire.Chat, gist: "|a=f{}|a=f[]", body: chatFragments(
 		`{"index":0,"id":"a","function":{"name":"f","arguments":"{}"}}`, `{"index":1,"id":"a","function":{"name":"f","arguments":"[]"}}`)},
+	{name: "one id and one index", api: wire.Chat, gist: "|a=f{}|a=g[1]", quirk: true, body: chatFragments(
+		`{"index":0,"id":"a","function":{"name":"f","arguments":"{}"}}`, `{"index":0,"id":"a","function":{"name":"g","arguments":"["}}`,
+		`{"index":0,"id":"a","function":{"arguments":"1]"}}`)},
 	{name: "new ids", api: wire.Chat, gist: "|a=f{}", quirk: true, body: chatFragments(
 		`{"index":0,"id":"a","function":{"name":"f"}}`, `{"index":0,"id":"x","function":{"arguments":"{"}}`, `{"index":0,"id":"y","function":{"arguments":"}"}}`)},
 	{name: "repeated id and name", api: wire.Chat, gist: "|a=f{}", quirk: true, body: chatFragments(
@@ -205,4 +209,39 @@ func FuzzReadReply(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestASpeakersNameComesWhole(t *testing.T) {
+	turn, err := replyOf(wire.Chat, sse(chatDelta(`{"name":"Max","content":"a"}`), chatDelta(`{"name":"Max","content":"b"}`), chatDelta(`{"name":""}`), "[DONE]")).Turn()
+	if want := `{"role":"assistant","content":"ab","name":"Max"}`; err != nil || turn[0] != want {
+		t.Errorf("got %s (%v), want %s", turn, err, want)
+	}
+}
+
+func TestALogIsSplitIntoItsStreams(t *testing.T) {
+	const (
+		ended     = `{"id":"1","choices":[{"delta":{"content":"a"},"finish_reason":"stop"}]}`
+		usage     = `{"id":"9","choices":[{"delta":{}}],"usage":{}}`
+		started   = `{"type":"message_start","message":{"id":"1"}}`
+		completed = `{"type":"response.completed","response":{"id":"1"}}`
+	)
+	other := strings.NewReplacer(`"1"`, `"2"`).Replace
+	for name, want := range map[string][]string{
+		"[DONE]":          {sse(ended, "[DONE]", usage) + ": bye\n\n", sse(ended, "[DONE]")},
+		"no [DONE]":       {sse(ended, ended), sse(other(ended), usage)},
+		"broken":          {sse(started, started), sse(other(started))},
+		"closed twice":    {sse(completed, "[DONE]"), sse(completed, "[DONE]")},
+		"different APIs":  {sse(started, `{"type":"message_stop"}`), sse(completed), sse(ended)},
+		"cut in an event": {sse(ended, "[DONE]", `{"choices":[{"delta":{`)},
+		"then an error":   {sse(ended, "[DONE]"), sse(`{"error":{"message":"no"}}`)},
+	} {
+		if got := wire.SplitStreams(strings.Join(want, "")); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+	for _, c := range oddStreams {
+		if got := wire.SplitStreams(c.body); len(got) != 1 {
+			t.Errorf("%s: got %q", c.name, got)
+		}
+	}
 }

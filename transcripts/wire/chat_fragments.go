@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // A chatCall is a call that a Chat Completions stream builds from fragments.
@@ -51,7 +53,7 @@ func readFragment(value gjson.Result) fragment {
 func (l *chatCallList) add(value gjson.Result) int {
 	f := readFragment(value)
 	position := l.find(f)
-	if position == noPart {
+	if position == noPart || l.calls[position].endedBefore(f) {
 		if f.id == "" && f.name == "" && !filled(f.arguments) {
 			return noPart
 		}
@@ -69,7 +71,7 @@ func (l *chatCallList) add(value gjson.Result) int {
 	switch {
 	case f.arguments.Type == gjson.JSON:
 		l.quirks = noted(l.quirks, quirkObject)
-		call.arguments = append(call.arguments, unquoted(gjson.Parse(jsonString(f.arguments.Raw))))
+		call.arguments = append(call.arguments, unquoted(gjson.Parse(rawjson.Quote(f.arguments.Raw))))
 	case f.arguments.Str != "":
 		call.arguments = append(call.arguments, unquoted(f.arguments))
 	}
@@ -92,6 +94,13 @@ func (l *chatCallList) find(f fragment) int {
 		return noPart
 	}
 	return position
+}
+
+// endedBefore reports whether f names another tool once the call is whole. It
+// then opens a new call, whatever its id and index.
+func (c *chatCall) endedBefore(f fragment) bool {
+	renames := f.name != "" && c.name != "" && f.name != c.name
+	return renames && len(c.arguments) > 0 && (c.custom || isOneValue(unescape(c.arguments...)))
 }
 
 // givesWayTo reports whether f, which shares the call's index and has a new id
@@ -155,8 +164,8 @@ func (l *chatCallList) fold(final bool) (calls, quirks []string) {
 		} else if final && areSnapshots(c.arguments) {
 			arguments, quirks = c.arguments[len(c.arguments)-1], noted(quirks, quirkSnapshots)
 		}
-		call := `{"id":` + jsonString(c.id) + `,"type":` + jsonString(cmp.Or(c.kind, kind)) +
-			`,"` + kind + `":{"name":` + jsonString(c.name) + `,"` + key + `":"` + arguments + `"}`
+		call := `{"id":` + rawjson.Quote(c.id) + `,"type":` + rawjson.Quote(cmp.Or(c.kind, kind)) +
+			`,"` + kind + `":{"name":` + rawjson.Quote(c.name) + `,"` + key + `":"` + arguments + `"}`
 		if extra := c.extra.String(); extra != "{}" {
 			call += "," + extra[1:len(extra)-1]
 		}

@@ -9,6 +9,8 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // The places of the first choice. Other choices are kept, but not shown.
@@ -121,7 +123,7 @@ func (chat) blankReply(model string, usage Usage) string {
 }
 
 func (chat) errorBody(status int, message string) string {
-	return `{"error":{"message":` + jsonString(message) + `,"type":"` + errorType(status, "server_error") + `","param":null,"code":null}}`
+	return `{"error":{"message":` + rawjson.Quote(message) + `,"type":"` + errorType(status, "server_error") + `","param":null,"code":null}}`
 }
 
 func (chat) callIDPrefix() string { return "call_" }
@@ -144,7 +146,7 @@ func (chat) addCall(doc string, c Call) (string, error) {
 	if filled(gjson.Get(doc, chatMessage+".function_call.name")) && !filled(gjson.Get(doc, chatCalls)) {
 		return "", errors.New("a reply with a legacy function_call has room for one call only")
 	}
-	call := `{"id":` + jsonString(c.ID) + `,"type":"custom","custom":{"name":` + jsonString(c.Name) + `,"input":` + jsonString(c.Arguments) + `}}`
+	call := `{"id":` + rawjson.Quote(c.ID) + `,"type":"custom","custom":{"name":` + rawjson.Quote(c.Name) + `,"input":` + rawjson.Quote(c.Arguments) + `}}`
 	if !c.Custom {
 		// go-openai would leave out an empty name or empty arguments.
 		call = encoded(openai.ToolCall{ID: c.ID, Type: openai.ToolTypeFunction})

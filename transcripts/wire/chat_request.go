@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"toolstep/tools"
+	"toolstep/tools/rawjson"
 )
 
 func (chat) layout() requestLayout {
@@ -110,17 +111,17 @@ func chatDeclaration(t tools.Tool) any {
 // resultEntry does without go-openai's message, which leaves out an empty content.
 func (chat) resultEntry(c Call, content string, _ bool) string {
 	if c.Legacy() {
-		return `{"role":"function","name":` + jsonString(c.Name) + `,"content":` + jsonString(content) + `}`
+		return `{"role":"function","name":` + rawjson.Quote(c.Name) + `,"content":` + rawjson.Quote(content) + `}`
 	}
-	return `{"role":"tool","tool_call_id":` + jsonString(c.ID) + `,"content":` + jsonString(content) + `}`
+	return `{"role":"tool","tool_call_id":` + rawjson.Quote(c.ID) + `,"content":` + rawjson.Quote(content) + `}`
 }
 
 func (chat) argumentsMember(c Call, text string) (path, key, value string, err error) {
 	switch {
 	case c.Legacy():
-		return "", "arguments", jsonString(text), nil
+		return "", "arguments", rawjson.Quote(text), nil
 	case c.Custom:
-		return "custom", "input", jsonString(text), nil
+		return "custom", "input", rawjson.Quote(text), nil
 	}
-	return "function", "arguments", jsonString(text), nil
+	return "function", "arguments", rawjson.Quote(text), nil
 }

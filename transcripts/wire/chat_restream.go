@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 const unfinished = `{"finish_reason":null}`
@@ -37,7 +39,7 @@ func (w *chatWriter) content(content gjson.Result) {
 		w.delta("content", content.Raw)
 	}
 	for _, piece := range deltas(content.Str) {
-		w.delta("content", jsonString(piece))
+		w.delta("content", rawjson.Quote(piece))
 	}
 }
 

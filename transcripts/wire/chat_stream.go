@@ -94,7 +94,7 @@ func (c *chatChoice) addDelta(e *event, delta gjson.Result) {
 			mergeContent(c.message.member(key.Str), value)
 		default:
 			if value.Type != gjson.Null {
-				mergeDelta(c.message.member(key.Str), value)
+				mergeMember(&c.message, key.Str, value)
 			}
 		}
 	}
@@ -102,6 +102,16 @@ func (c *chatChoice) addDelta(e *event, delta gjson.Result) {
 
 // wholeKeys name the strings that come whole in each delta, and are not fragments.
 var wholeKeys = []string{"type", "id", "name", "role", "format", "signature", "thought_signature"}
+
+// mergeMember adds a delta to one member of an object.
+func mergeMember(object *node, key string, delta gjson.Result) {
+	member := object.member(key)
+	if !slices.Contains(wholeKeys, key) {
+		mergeDelta(member, delta)
+	} else if filled(delta) || member.raw == "" {
+		member.set(delta.Raw)
+	}
+}
 
 // mergeDelta adds a delta to a value: strings grow, lists grow, objects merge
 // and anything else is replaced.
@@ -112,12 +122,7 @@ func mergeDelta(n *node, delta gjson.Result) {
 	case delta.IsObject():
 		n.open(asObject)
 		for key, value := range delta.ForEach {
-			member := n.member(key.Str)
-			if !slices.Contains(wholeKeys, key.Str) {
-				mergeDelta(member, value)
-			} else if filled(value) || member.raw == "" {
-				member.set(value.Raw)
-			}
+			mergeMember(n, key.Str, value)
 		}
 	case delta.IsArray():
 		n.open(asList)

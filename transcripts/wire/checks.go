@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // A Flaw is something in a request that an API or a provider objects to.
@@ -139,7 +141,7 @@ func KeyPath(key string) string {
 	if plainKey.MatchString(key) {
 		return key
 	}
-	return "[" + jsonString(key) + "]"
+	return "[" + rawjson.Quote(key) + "]"
 }
 
 // contentFlaws checks that a result's content is text or a list of parts.

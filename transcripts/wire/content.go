@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -33,15 +34,18 @@ func readRole(object gjson.Result) Role {
 	return FromUser
 }
 
-// readContent reads a string or a list of parts, in any API. Any other value is
-// taken as text, as written.
+// readContent reads a string or a list of parts, in any API. Any other value,
+// such as a list of numbers or of strings, is taken as text, as written.
 func readContent(content gjson.Result) (string, []Item) {
 	if !content.IsArray() {
 		return stringOrRaw(content), nil
 	}
 	var texts []string
 	var items []Item
-	for _, part := range objectsIn(content) {
+	for _, part := range content.ForEach {
+		if !hasMembers(part) {
+			return content.Raw, nil
+		}
 		if key := textKey(part); key != "" {
 			texts = append(texts, part.Get(key).Str)
 		} else {
@@ -49,6 +53,11 @@ func readContent(content gjson.Result) (string, []Item) {
 		}
 	}
 	return strings.Join(texts, ""), items
+}
+
+// isParts reports whether readContent takes content for a list of parts.
+func isParts(content gjson.Result) bool {
+	return content.IsArray() && !slices.ContainsFunc(content.Array(), func(part gjson.Result) bool { return !hasMembers(part) })
 }
 
 // textKey returns the key that holds a part's text, or "" for a part that is not text.

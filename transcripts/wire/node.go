@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // A node is a JSON value that a stream builds up. It stays as it was written
@@ -136,7 +138,7 @@ func (n *node) writeTo(out *strings.Builder) {
 			if i > 0 {
 				out.WriteByte(',')
 			}
-			out.WriteString(jsonString(key) + ":")
+			out.WriteString(rawjson.Quote(key) + ":")
 			n.members[key].writeTo(out)
 		}
 		out.WriteByte('}')

@@ -5,16 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 )
-
-// jsonString returns text as a JSON string. Bytes that are not UTF-8, which
-// JSON cannot carry, become U+FFFD.
-func jsonString(text string) string {
-	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text)
-	return string(quoted)
-}
 
 // stringOrRaw returns a string's value, nothing for null, and any other value as written.
 func stringOrRaw(value gjson.Result) string {
@@ -31,13 +23,12 @@ func objectsIn(list gjson.Result) iter.Seq2[int, gjson.Result] {
 			return
 		}
 		list.ForEach(func(index, value gjson.Result) bool {
-			if !value.IsObject() || !strings.Contains(value.Raw, `"`) {
-				return true
-			}
-			return yield(int(index.Num), value)
+			return !hasMembers(value) || yield(int(index.Num), value)
 		})
 	}
 }
+
+func hasMembers(value gjson.Result) bool { return value.IsObject() && strings.Contains(value.Raw, `"`) }
 
 func elementPath(list string, i int) string { return list + "[" + strconv.Itoa(i) + "]" }
 

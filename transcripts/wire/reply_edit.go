@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+
+	"toolstep/tools/rawjson"
 )
 
 // A Draft is the content of a reply that no model wrote.
@@ -256,7 +258,7 @@ func (words finishWords) read(word string) Finish {
 func (words finishWords) raw(f Finish) string {
 	for _, w := range words {
 		if w.finish == f {
-			return jsonString(w.word)
+			return rawjson.Quote(w.word)
 		}
 	}
 	return "null"

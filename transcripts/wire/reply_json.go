@@ -8,6 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // ErrTooDeep says that JSON is past MaxDepth.
@@ -49,7 +51,7 @@ func put(doc, path, raw string) string {
 	return changed
 }
 
-func putText(doc, path, text string) string { return put(doc, path, jsonString(text)) }
+func putText(doc, path, text string) string { return put(doc, path, rawjson.Quote(text)) }
 
 func putInt(doc, path string, n int) string { return put(doc, path, strconv.Itoa(n)) }
 

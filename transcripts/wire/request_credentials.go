@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"toolstep/tools"
+	"toolstep/tools/rawjson"
 )
 
 // A Credential is a member of a request's body that is meant for a secret. Its
@@ -29,7 +30,7 @@ func (r *Request) Credentials() []Credential {
 				}
 			}
 		case slices.Contains(secretKeys, p.key), slices.Contains(headerKeys, p.key):
-			found = appendCredentials(found, gjson.Parse(jsonString(p.key)), gjson.Parse(p.raw()))
+			found = appendCredentials(found, gjson.Parse(rawjson.Quote(p.key)), gjson.Parse(p.raw()))
 		}
 	}
 	return found

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // A bodyEdit puts text in place of the bytes [from, to) of a body.
@@ -75,7 +77,7 @@ func setting(object gjson.Result, key, raw string) bodyEdit {
 	if value := object.Get(key); value.Exists() {
 		return replacing(value, raw)
 	}
-	return appending(object, jsonString(key)+":"+raw)
+	return appending(object, rawjson.Quote(key)+":"+raw)
 }
 
 // removing drops some of a list's elements, given in order of their indexes, and their commas.
@@ -94,27 +96,18 @@ func removing(elements []gjson.Result, indexes ...int) []bodyEdit {
 	return edits
 }
 
-// elementsOf is list.Array, with offsets that can be relied on.
-func elementsOf(list gjson.Result) []gjson.Result {
-	var elements []gjson.Result
-	for _, element := range list.ForEach {
-		elements = append(elements, element)
-	}
-	return elements
-}
-
 // settingText gives text to the content under an object's key. In a list of
 // parts, the first text part takes it, the other text parts go, and the rest stay.
 func (r *Request) settingText(object gjson.Result, key, text string, from Role) []bodyEdit {
 	content := object.Get(key)
-	if !content.IsArray() {
-		return []bodyEdit{setting(object, key, jsonString(text))}
+	if !isParts(content) {
+		return []bodyEdit{setting(object, key, rawjson.Quote(text))}
 	}
 	return r.settingParts(content, text, from)
 }
 
 func (r *Request) settingParts(content gjson.Result, text string, from Role) []bodyEdit {
-	parts := elementsOf(content)
+	parts := rawjson.Elements(content)
 	var texts []int
 	for i, part := range parts {
 		if part.IsObject() && textKey(part) != "" {
@@ -125,13 +118,13 @@ func (r *Request) settingParts(content gjson.Result, text string, from Role) []b
 	case len(texts) == 0 && text == "":
 		return nil
 	case len(texts) == 0:
-		return []bodyEdit{appending(content, `{"type":"`+r.API.layout().textPart(from)+`","text":`+jsonString(text)+`}`)}
+		return []bodyEdit{appending(content, `{"type":"`+r.API.layout().textPart(from)+`","text":`+rawjson.Quote(text)+`}`)}
 	case text == "" && (len(texts) < len(parts) || from == FromTool && r.API.layout().resultBlocks):
 		// Anthropic refuses an empty text block.
 		return removing(parts, texts...)
 	}
 	first := parts[texts[0]]
-	return append(removing(parts, texts[1:]...), setting(first, textKey(first), jsonString(text)))
+	return append(removing(parts, texts[1:]...), setting(first, textKey(first), rawjson.Quote(text)))
 }
 
 func (l requestLayout) textPart(from Role) string {
@@ -153,7 +146,7 @@ func (r *Request) WithMember(key, raw string) (*Request, error) {
 		}
 		return r.edited(bodyEdit{from, r.offset(last + 1), raw})
 	}
-	member, last := jsonString(key)+":"+raw, r.rope.len()-1
+	member, last := rawjson.Quote(key)+":"+raw, r.rope.len()-1
 	if last == 0 {
 		return r.edited(inserting(strings.IndexByte(r.rope.at(0).text, '{')+1, member))
 	}
@@ -175,7 +168,7 @@ func (r *Request) withoutMember(key string) (*Request, error) {
 
 // WithModel returns r for another model.
 func (r *Request) WithModel(name string) (*Request, error) {
-	return r.WithMember("model", jsonString(name))
+	return r.WithMember("model", rawjson.Quote(name))
 }
 
 // WithStream returns r asking for a stream, or for a plain reply.
@@ -203,7 +196,7 @@ func (r *Request) WithText(message int, text string) (*Request, error) {
 	}
 	switch entry := r.entry(message); {
 	case entry.Type == gjson.String:
-		return r.edited(replacing(entry, jsonString(text)))
+		return r.edited(replacing(entry, rawjson.Quote(text)))
 	case !entry.Get("role").Exists() || !entry.IsObject() || len(m.Results) > 0 && m.Results[0].Path == "":
 		return nil, fmt.Errorf("%s holds no text of its own", r.MessagePath(message))
 	default:
@@ -228,9 +221,9 @@ func (r *Request) WithSystem(text string) (*Request, error) {
 	case p != nil && p.raw()[0] == '[':
 		return r.edited(r.settingParts(r.valueOf(i), text, FromSystem)...)
 	case p != nil && p.raw() != "null", key != "" && leading == nil:
-		return r.WithMember(key, jsonString(text))
+		return r.WithMember(key, rawjson.Quote(text))
 	case leading == nil:
-		return r.insert(0, `{"role":"system","content":`+jsonString(text)+`}`)
+		return r.insert(0, `{"role":"system","content":`+rawjson.Quote(text)+`}`)
 	}
 	edits := r.settingText(r.entry(leading[0]), "content", text, FromSystem)
 	for _, j := range leading[1:] {
@@ -247,10 +240,10 @@ func (r *Request) WithDescription(tool, text string) (*Request, error) {
 				continue
 			}
 			if p.message != nil {
-				return r.edited(setting(valueAt(r.entry(p.index), d.path), "description", jsonString(text)))
+				return r.edited(setting(valueAt(r.entry(p.index), d.path), "description", rawjson.Quote(text)))
 			}
 			if i, last := r.member(p.key); last == p.piece {
-				return r.edited(setting(valueAt(r.valueOf(i), d.path[len(p.key+"["):]), "description", jsonString(text)))
+				return r.edited(setting(valueAt(r.valueOf(i), d.path[len(p.key+"["):]), "description", rawjson.Quote(text)))
 			}
 		}
 	}

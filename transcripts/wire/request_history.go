@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 func userEntry(content string) string { return `{"role":"user","content":` + content + `}` }
@@ -50,7 +52,7 @@ func (r *Request) Append(raw ...string) (*Request, error) {
 
 // AppendUser returns r with a message from the user at the end of its history.
 func (r *Request) AppendUser(text string) (*Request, error) {
-	return r.Append(userEntry(jsonString(text)))
+	return r.Append(userEntry(rawjson.Quote(text)))
 }
 
 // AppendResults returns r with results[i] answering calls[i], at the end of its history.
@@ -139,7 +141,7 @@ func (r *Request) WithResultID(ref Ref, id string) (*Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.edited(setting(object, r.API.layout().resultID, jsonString(id)))
+	return r.edited(setting(object, r.API.layout().resultID, rawjson.Quote(id)))
 }
 
 // WithoutResult returns r without a result, and without its message if that held nothing else.
@@ -149,7 +151,7 @@ func (r *Request) WithoutResult(ref Ref) (*Request, error) {
 		return nil, err
 	}
 	if result.Path != "" {
-		if blocks := elementsOf(r.entry(ref.Message).Get("content")); len(blocks) > 1 {
+		if blocks := rawjson.Elements(r.entry(ref.Message).Get("content")); len(blocks) > 1 {
 			i := slices.IndexFunc(blocks, func(b gjson.Result) bool { return b.Index == object.Index })
 			return r.edited(removing(blocks, i)...)
 		}

@@ -28,11 +28,13 @@ func ReadTool(raw string) (tools.Tool, bool) {
 
 func readDeclaration(object gjson.Result, path string) declaration {
 	kind := object.Get("type").Str
-	// Chat Completions keeps everything under a key that repeats the type.
-	if key := cmp.Or(kind, "function"); key == "function" || key == "custom" {
-		if inner := object.Get(key); inner.IsObject() {
-			object, path = inner, path+"."+key
-		}
+	// Chat Completions keeps everything in an inner object, even for a provider's own types.
+	key := "function"
+	if kind == "custom" {
+		key = kind
+	}
+	if inner := object.Get(key); inner.IsObject() {
+		object, path = inner, path+"."+key
 	}
 	tool := tools.Tool{
 		Name:        object.Get("name").Str,

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 var outputMessages = textKind{
@@ -90,7 +92,7 @@ func (responses) blankReply(model string, usage Usage) string {
 		`"incomplete_details":null,"model":%s,"output":[],"parallel_tool_calls":true,"tool_choice":"auto","tools":[],`+
 		`"usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":0},`+
 		`"output_tokens":%d,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":%d}}`,
-		jsonString(newID("resp_")), time.Now().Unix(), jsonString(model), usage.Input, usage.Output, usage.Input+usage.Output)
+		rawjson.Quote(newID("resp_")), time.Now().Unix(), rawjson.Quote(model), usage.Input, usage.Output, usage.Input+usage.Output)
 }
 
 func (responses) errorBody(status int, message string) string { return Chat.errorBody(status, message) }
@@ -108,7 +110,7 @@ func (responses) addCall(doc string, c Call) (string, error) {
 		kind, prefix = "custom_tool_call", "ctc_"
 	}
 	item := fmt.Sprintf(`{"id":"%s","type":"%s","status":"completed","call_id":%s,"name":%s,"%s":%s}`,
-		newID(prefix), kind, jsonString(c.ID), jsonString(c.Name), argumentKeys[kind], jsonString(c.Arguments))
+		newID(prefix), kind, rawjson.Quote(c.ID), rawjson.Quote(c.Name), argumentKeys[kind], rawjson.Quote(c.Arguments))
 	return putItem(doc, "output", -1, item), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"toolstep/tools"
+	"toolstep/tools/rawjson"
 )
 
 func (responses) layout() requestLayout {
@@ -77,9 +78,9 @@ func (responses) resultEntry(c Call, content string, _ bool) string {
 	if c.Custom {
 		kind = "custom_tool_call_output"
 	}
-	return `{"type":"` + kind + `","call_id":` + jsonString(c.ID) + `,"output":` + jsonString(content) + `}`
+	return `{"type":"` + kind + `","call_id":` + rawjson.Quote(c.ID) + `,"output":` + rawjson.Quote(content) + `}`
 }
 
 func (responses) argumentsMember(c Call, text string) (path, key, value string, err error) {
-	return "", responsesArgumentsKey(c), jsonString(text), nil
+	return "", responsesArgumentsKey(c), rawjson.Quote(text), nil
 }

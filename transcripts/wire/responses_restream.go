@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // A responsesWriter writes the events of a doc. An item is told up to four
@@ -48,7 +50,7 @@ func (w *responsesWriter) item(raw string, index int) {
 		added = putText(added, "status", "in_progress")
 	}
 	w.write(fmt.Sprintf(`{"type":"response.output_item.added","output_index":%d,"item":%s}`, index, added))
-	place := fmt.Sprintf(`{"type":"","item_id":%s,"output_index":%d}`, jsonString(item.Get("id").Str), index)
+	place := fmt.Sprintf(`{"type":"","item_id":%s,"output_index":%d}`, rawjson.Quote(item.Get("id").Str), index)
 	if isCallItem(item) {
 		w.text(texts[0], place, argumentDeltas(stringOrRaw(item.Get(texts[0].key))), item)
 	} else {

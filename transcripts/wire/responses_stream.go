@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // A responsesFolder assembles the events of a Responses stream.
@@ -84,7 +86,7 @@ func (f *responsesFolder) find(index, id string) (int, bool) {
 }
 
 func (f *responsesFolder) beginUnannounced(data gjson.Result, kind string) int {
-	item := `{"type":"` + kind + `","id":` + jsonString(data.Get("item_id").Str) + `}`
+	item := `{"type":"` + kind + `","id":` + rawjson.Quote(data.Get("item_id").Str) + `}`
 	if kind == "message" {
 		item = putText(item, "role", "assistant")
 	}
@@ -110,7 +112,7 @@ func (f *responsesFolder) addItem(e *event, data, item gjson.Result, stage strin
 func (t streamedText) add(item *node, data gjson.Result, stage string) {
 	if t.list != "" {
 		item = item.member(t.list).item(int(data.Get(t.index).Int()))
-		item.member("type").set(jsonString(t.part))
+		item.member("type").set(rawjson.Quote(t.part))
 	}
 	if stage == "delta" {
 		item.member(t.key).extend(data.Get("delta"))

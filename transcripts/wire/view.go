@@ -48,6 +48,7 @@ type Item struct {
 	Label string // a few words, such as "image/png, 212 KB"; never base64
 	Text  string // what a person can read of it, or ""
 	Raw   string
+	Event bool // it is an event of a stream, and no part of the turn
 }
 
 // Role says who a message is from.

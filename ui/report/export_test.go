@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -189,6 +190,36 @@ func TestCurlNamesOnlyTheKeyOfItsHost(t *testing.T) {
 		run.Rounds[1].URL = address
 		if command := exported(t, run, "curl"); !strings.Contains(command, `"$`+variable+`"`) {
 			t.Errorf("no $%s in %s", variable, command)
+		}
+	}
+}
+
+func TestAHARExportKeepsItsFindings(t *testing.T) {
+	const history = `[{"role":"user","content":"Go"},{"role":"tool","tool_call_id":"x","content":"r"},{"role":"assistant","content":"ok"},{"role":"user","content":"On"}]`
+	const body = `{"model":"m","messages":` + history + `}`
+	open := func(text string) *transcripts.Transcript { return must(convert.Open("-", strings.NewReader(text))) }
+	runs := []*transcripts.Transcript{open(history), open(body)}
+	for _, source := range []transcripts.Source{transcripts.Scripted, transcripts.ByHand, transcripts.Faulted, transcripts.Recorded} {
+		run := &transcripts.Transcript{}
+		run.Add(&transcripts.Round{
+			API: wire.Chat, Request: wire.ReadRequest(wire.Chat, []byte(body)), Reply: must(wire.NewReply(wire.Chat, wire.Draft{Text: "ok"})),
+			Source: source, Stale: source == transcripts.Recorded,
+		})
+		runs = append(runs, run)
+	}
+	for i, run := range runs {
+		want, got := lint.Check(run, ""), lint.Check(open(exported(t, run, "har")), "")
+		if want[0].Severity != lint.Error || !slices.Equal(got, want) {
+			t.Errorf("run %d: got %+v, want %+v", i, got, want)
+		}
+	}
+}
+
+func TestNoOutputHoldsACredentialFromABody(t *testing.T) {
+	const body = `{"model":"m","input":"Go","tools":[{"type":"mcp","server_url":"https://x.invalid/?api_key=SECRET1","authorization":"SECRET2","headers":{"X-Key":"SECRET3"}}]}`
+	for name, output := range everyOutput(t, must(convert.Open("-", strings.NewReader(body)))) {
+		if strings.Contains(output, "SECRET") {
+			t.Errorf("%s holds one:\n%s", name, output)
 		}
 	}
 }
