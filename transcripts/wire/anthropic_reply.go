@@ -45,8 +45,9 @@ func (anthropic) isReply(value gjson.Result) bool {
 func (api anthropic) readReply(r *Reply, doc gjson.Result) {
 	r.take(api.readMessage(doc), "")
 	if r.Stream {
+		value := valuesIn(doc)
 		for i, c := range r.Calls {
-			if text := doc.Get(dottedPath.Replace(c.Path) + "." + inputText); text.Exists() {
+			if text := value(c.Path + "." + inputText); text.Exists() {
 				r.Calls[i].Arguments = text.Str
 			}
 		}

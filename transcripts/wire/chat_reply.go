@@ -74,15 +74,16 @@ func (chat) replyTurn(r *Reply) ([]string, error) {
 	if message.Get("content").Type == gjson.Null && len(r.Calls) == 0 {
 		turn = putText(turn, "content", "")
 	}
+	value := valuesIn(gjson.Parse(r.doc))
 	for _, c := range r.Calls {
 		if c.Legacy() || c.Custom {
 			continue
 		}
 		at := strings.TrimPrefix(dottedPath.Replace(c.Path), chatMessage+".")
-		if !filled(message.Get(at + ".type")) {
+		if !filled(value(c.Path + ".type")) {
 			turn = putText(turn, at+".type", string(openai.ToolTypeFunction))
 		}
-		if message.Get(at+".function.arguments").Type != gjson.String {
+		if value(c.Path+".function.arguments").Type != gjson.String {
 			turn = putText(turn, at+".function.arguments", c.Arguments)
 		}
 	}

@@ -38,6 +38,7 @@ type checkDialect interface {
 func (r *Request) MessageFlaws(i int, p Provider) []Flaw {
 	m := r.Message(i)
 	flaws := r.API.messageFlaws(m, p)
+	value := valuesIn(gjson.Parse(m.Raw))
 	for _, call := range m.Calls {
 		if wrong, refused := r.callIDFlaw(call, p); wrong != "" {
 			flaws = append(flaws, Flaw{
@@ -48,7 +49,7 @@ func (r *Request) MessageFlaws(i int, p Provider) []Flaw {
 		}
 		_, arguments := CallPaths(r.API, call)
 		path := JoinPath(call.Path, arguments)
-		if r.API != Anthropic && p != ByMistral && gjson.Get(m.Raw, dottedPath.Replace(path)).Type == gjson.JSON {
+		if r.API != Anthropic && p != ByMistral && value(path).Type == gjson.JSON {
 			flaws = append(flaws, Flaw{
 				Rule: "history-arguments", Refused: p == ByOpenAI, Path: path, ID: call.ID,
 				Message: fmt.Sprintf("The arguments of the call to %s are a JSON value, where OpenAI wants a string that holds one.", call.Name),

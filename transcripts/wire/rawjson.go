@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"toolstep/tools/rawjson"
 )
 
 // stringOrRaw returns a string's value, nothing for null, and any other value as written.
@@ -40,6 +42,26 @@ func valueAt(root gjson.Result, path string) gjson.Result {
 		return root
 	}
 	return root.Get(dottedPath.Replace(path))
+}
+
+// valuesIn is valueAt for many paths into one list, which it reads only once.
+func valuesIn(root gjson.Result) func(path string) gjson.Result {
+	var listPath string
+	var list []gjson.Result
+	return func(path string) gjson.Result {
+		open := strings.LastIndexByte(path, '[')
+		if open < 0 {
+			return valueAt(root, path)
+		}
+		if list == nil || listPath != path[:open] {
+			listPath, list = path[:open], rawjson.Elements(valueAt(root, path[:open]))
+		}
+		index, rest, _ := strings.Cut(path[open+1:], "].")
+		if i, err := strconv.Atoi(index); err == nil && i < len(list) {
+			return list[i].Get(rest)
+		}
+		return valueAt(root, path)
+	}
 }
 
 const jsonSpace = " \t\r\n"
