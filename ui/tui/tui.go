@@ -91,7 +91,8 @@ func Run(ctx context.Context, config Config) error {
 }
 
 func run(ctx context.Context, m tea.Model, options ...tea.ProgramOption) error {
-	program := tea.NewProgram(m, append(options, tea.WithoutSignalHandler())...)
+	// The renderer draws only on its ticks, so more of them make a key's frame come sooner.
+	program := tea.NewProgram(m, append(options, tea.WithoutSignalHandler(), tea.WithFPS(120))...)
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
 	return err
