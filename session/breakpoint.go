@@ -85,7 +85,8 @@ func (b *Breakpoint) parseSubject(words []string, conditional bool) error {
 	}
 	switch b.on {
 	case onRound:
-		if b.round, _ = strconv.Atoi(b.pattern); b.round < 1 {
+		b.round, _ = strconv.Atoi(b.pattern)
+		if b.round < 1 {
 			return errors.New("rounds are numbered from 1")
 		}
 	case onFinding:

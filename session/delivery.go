@@ -54,7 +54,8 @@ func (x *exchange) deliver() {
 		out.body = []byte(reply.Body)
 	}
 	// The built-in loop reads how the reply ended from its round, and an edited stream is a whole one.
-	if out.done = true; x.turn == nil && reply == x.received {
+	out.done = true
+	if x.turn == nil && reply == x.received {
 		out.err = x.broken
 	}
 	if x.gone {

@@ -172,7 +172,8 @@ func (x *exchange) requestStop() error {
 		x.arrive(x.turn.Reply)
 		return nil
 	}
-	switch x.mendProviderHistory(); {
+	x.mendProviderHistory()
+	switch {
 	case x.turn != nil && x.turn.Hold != "":
 		x.pause(x.turn.Hold)
 	case x.turn != nil && x.again != nil && !x.byHand():

@@ -37,7 +37,8 @@ func (x *exchange) readStream(a answer) (err error) {
 	body, compressed := a.resp.Body, &trickle{}
 	if encoding != "" {
 		compressed.from = bufio.NewReader(io.LimitReader(body, wire.MaxBody))
-		if x.d.unlocked(func() { body, err = coding.Decode(encoding, compressed) }); err != nil {
+		x.d.unlocked(func() { body, err = coding.Decode(encoding, compressed) })
+		if err != nil {
 			return err
 		}
 		defer body.Close()
@@ -64,7 +65,8 @@ func (x *exchange) readStream(a answer) (err error) {
 			defer time.AfterFunc(lastBytes, func() { a.abort(nil) }).Stop()
 		}
 	}
-	if x.arrived.wire = compressed.given; encoding == "" {
+	x.arrived.wire = compressed.given
+	if encoding == "" {
 		x.arrived.wire = x.arrived.plain
 	}
 	return x.closeStream(err)
@@ -78,7 +80,8 @@ func (x *exchange) openStream(header http.Header, encoding string) {
 	}
 	out := x.out
 	out.status, out.header, out.held = http.StatusOK, plainHeader(header), x.steps()
-	if out.encoded = encoding != "" && !out.held && !x.d.watchesCalls(); out.encoded {
+	out.encoded = encoding != "" && !out.held && !x.d.watchesCalls()
+	if out.encoded {
 		out.header.Set("Content-Encoding", encoding)
 	}
 	x.signal()

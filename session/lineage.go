@@ -15,7 +15,8 @@ func (x *exchange) inherit() {
 		x.pausing, x.edits = parent.pausing, slices.Concat(parent.edits, parent.pending)
 		x.altered = parent.altered || replyChanged(parent.round)
 	}
-	if x.again = x.repeats(); x.again != nil {
+	x.again = x.repeats()
+	if x.again != nil {
 		x.pausing, x.edits = max(x.pausing, x.again.pausing), slices.Clone(x.again.edits)
 	}
 	if x.turn != nil {

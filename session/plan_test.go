@@ -91,7 +91,8 @@ func TestConnectionFaultsReachAnApp(t *testing.T) {
 		for spec, status := range map[string]int{"http-429": 429, "http-500:get_weather": 500, "disconnect": 0, "disconnect:get_weather": 0} {
 			r := rig.New(t, d, faulty(spec))
 			reply, err := r.Ask(t.Context(), d.Request("Warm?"))
-			if rig.Equal(t, err != nil, status == 0); err == nil {
+			rig.Equal(t, err != nil, status == 0)
+			if err == nil {
 				rig.Equal(t, reply.Status, status)
 			}
 			rig.Equal(t, len(r.Provider.Asked()), strings.Count(spec, ":"))

@@ -34,7 +34,8 @@ func TestWithNobodyThereAnUnwrittenRoundIsNotDelivered(t *testing.T) {
 			rig.Sends(sent)(w, req, asked)
 		})
 		reply, err := r.Ask(t.Context(), d.Request("Warm?"))
-		if rig.Equal(t, err != nil, d.Stream); err == nil {
+		rig.Equal(t, err != nil, d.Stream)
+		if err == nil {
 			rig.Equal(t, reply.Status, http.StatusInsufficientStorage)
 		}
 		rig.Equal(t, reply != nil && strings.Contains(reply.Body, sent.Body), false)

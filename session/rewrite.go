@@ -159,9 +159,11 @@ func locate(body string, steps []step) (path string, value gjson.Result, found b
 		if !value.IsObject() && !value.IsArray() {
 			return "", value, false
 		}
-		if keys[i] = s.key; s.tool != "" && toolName(value.Get(s.key)) != s.tool {
+		keys[i] = s.key
+		if s.tool != "" && toolName(value.Get(s.key)) != s.tool {
 			at := slices.IndexFunc(value.Array(), func(tool gjson.Result) bool { return toolName(tool) == s.tool })
-			if keys[i] = strconv.Itoa(at); at < 0 {
+			keys[i] = strconv.Itoa(at)
+			if at < 0 {
 				return "", value, false
 			}
 		}

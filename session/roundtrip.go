@@ -53,7 +53,8 @@ func (d *Debugger) RoundTrip(req *http.Request) (*http.Response, error) {
 	defer d.mu.Unlock()
 	var request *wire.Request // read now only where it may have to be refused
 	if wire.MayBeDeep(body.plain) {
-		if request = d.readRequest(api, body); errors.Is(request.Err, wire.ErrDeepRequest) {
+		request = d.readRequest(api, body)
+		if errors.Is(request.Err, wire.ErrDeepRequest) {
 			d.emit(Event{Kind: Warning, Text: "refused a request: " + request.Err.Error()})
 			return refusal(api, http.StatusBadRequest, request.Err).response(req), nil
 		}

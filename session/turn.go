@@ -212,7 +212,8 @@ func (x *exchange) start(i int, h handling, how transcripts.How) {
 		x.d.recordChange()
 		x.d.plan.answered[x.round.Reply.Calls[i].Name] = true
 	}
-	if c.approved = true; h.known {
+	c.approved = true
+	if h.known {
 		x.settle(c, h.outcome)
 		return
 	}

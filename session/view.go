@@ -277,7 +277,8 @@ func recordedCalls(round *transcripts.Round) []CallView {
 		originals := round.OriginalReply.Calls
 		if !slices.ContainsFunc(originals, func(o wire.Call) bool { return sameCall(o, c) }) {
 			j := slices.IndexFunc(originals, func(o wire.Call) bool { return o.ID == c.ID })
-			if views[i].Added = j < 0; j >= 0 {
+			views[i].Added = j < 0
+			if j >= 0 {
 				views[i].Original = &originals[j]
 			}
 		}
@@ -309,10 +310,12 @@ func (v *ResultView) pairWith(originals []transcripts.Answer) []transcripts.Answ
 	if i >= 0 {
 		return slices.Delete(originals, i, i+1)
 	}
-	if i = slices.IndexFunc(originals, sameID); i < 0 && v.Call < 0 {
+	i = slices.IndexFunc(originals, sameID)
+	if i < 0 && v.Call < 0 {
 		i = slices.IndexFunc(originals, sameContent)
 	}
-	if v.Added = i < 0; v.Added {
+	v.Added = i < 0
+	if v.Added {
 		return originals
 	}
 	original := originals[i].Result

@@ -110,7 +110,8 @@ func (p *pairing) echoed(call wire.Call, inTurn bool) {
 	i := p.unseen(func(c wire.Call) bool { return c.ID == call.ID && c.Name == call.Name && !p.moved })
 	if i < 0 && inTurn {
 		arguments := call.Canonical()
-		if i = p.unseen(func(c wire.Call) bool { return c.Name == call.Name && c.Canonical() == arguments }); i >= 0 {
+		i = p.unseen(func(c wire.Call) bool { return c.Name == call.Name && c.Canonical() == arguments })
+		if i >= 0 {
 			p.waiting[call.ID] = append(p.waiting[call.ID], i)
 		}
 	}

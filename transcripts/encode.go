@@ -209,7 +209,8 @@ func (e *encoder) saveHeader(last *http.Header, was, now http.Header) headerChan
 			changes[name] = append(changes[name], text(value))
 		}
 	}
-	if *last = now; len(changes) > 0 {
+	*last = now
+	if len(changes) > 0 {
 		e.cost += entryCost * len(now)
 	}
 	return changes

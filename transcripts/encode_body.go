@@ -77,7 +77,8 @@ func (e *encoder) saveRequest(r *wire.Request, parent *savedRound) *savedRequest
 		saved.stored = e.mask.Request(r, base.stored)
 		saved.masked, changes = saved.stored != r, saved.stored.Changes(base.stored)
 	}
-	if e.cost += viewCost(saved.stored, base.stored); !e.mayCopy(0) {
+	e.cost += viewCost(saved.stored, base.stored)
+	if !e.mayCopy(0) {
 		base, changes = &savedRequest{}, saved.stored.Changes(nil)
 	}
 	var ps parts
@@ -137,7 +138,8 @@ func (e *encoder) nearest(r *wire.Request, parent *savedRound) (*savedRequest, [
 func (e *encoder) partsOf(c wire.Change, parent *savedRound) parts {
 	ps := parts{{Span: c.Span}}
 	mayCopy := e.mayCopy(len(c.Text))
-	if e.cost += len(c.Text); c.Len > 0 || !mayCopy {
+	e.cost += len(c.Text)
+	if c.Len > 0 || !mayCopy {
 		return ps
 	}
 	ps = ps.copying(source{text: c.Old, offset: c.From, shortest: shortestChange})
@@ -168,7 +170,8 @@ func (e *encoder) saveReply(r *wire.Reply) savedReply {
 	saved.id = e.startBody()
 	e.out = fmt.Appendf(e.out, `,"api":%q,"status":%d`, r.API.Name(), r.Status)
 	e.endBody("reply", ps)
-	if e.replies[r] = saved; !r.Stream {
+	e.replies[r] = saved
+	if !r.Stream {
 		e.lastReply = saved
 	}
 	return saved

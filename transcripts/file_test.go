@@ -93,7 +93,8 @@ func TestSavingAndLoadingGivesTheSameBytes(t *testing.T) {
 		for _, r := range tr.Rounds {
 			must(0, e.save(r))
 			size := len(e.out)
-			if must(0, e.save(r)); len(e.out) != size {
+			must(0, e.save(r))
+			if len(e.out) != size {
 				t.Fatalf("saving again wrote %s", e.out[size:])
 			}
 		}

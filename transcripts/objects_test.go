@@ -41,7 +41,8 @@ func TestAFormatterChangesNothing(t *testing.T) {
 	}
 	for _, format := range formatters {
 		changed := reformatted(file, format)
-		if sameRounds(t, must(load(changed)).Rounds, tr.Rounds); !Is(changed) {
+		sameRounds(t, must(load(changed)).Rounds, tr.Rounds)
+		if !Is(changed) {
 			t.Errorf("not a transcript: %.40s", changed)
 		}
 	}

@@ -65,7 +65,8 @@ func literal(s string) parts { return parts{{Span: wire.Span{Text: s}}} }
 func (ps parts) crc() (sum uint32) {
 	var buffer []byte
 	for _, p := range ps {
-		if buffer = append(buffer[:0], p.Text...); p.Len > 0 {
+		buffer = append(buffer[:0], p.Text...)
+		if p.Len > 0 {
 			buffer = p.appendCopy(buffer[:0])
 		}
 		sum = crc32.Update(sum, crc32.IEEETable, buffer)

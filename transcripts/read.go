@@ -45,7 +45,8 @@ func Read(r io.Reader) (*Transcript, error) {
 	for n, last := 1, false; !last; n += bytes.Count(line, []byte("\n")) {
 		var err error
 		line, err = readValue(lines, line[:0])
-		if last = errors.Is(err, io.EOF); err != nil && !last {
+		last = errors.Is(err, io.EOF)
+		if err != nil && !last {
 			return nil, fmt.Errorf("line %d: %w", n, err)
 		}
 		d.size += len(line)
@@ -76,7 +77,8 @@ func readLine(r *bufio.Reader, line []byte) ([]byte, error) {
 		if len(line)+len(more) > maxLine {
 			return nil, fmt.Errorf("it is longer than a body of %d MiB can make it", wire.MaxBody>>20)
 		}
-		if line = append(line, more...); !errors.Is(err, bufio.ErrBufferFull) {
+		line = append(line, more...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return line, err
 		}
 	}
@@ -195,7 +197,8 @@ func (d *decoder) round(data []byte) error {
 	d.updateFields(r, &line)
 	err := d.updateBodies(r, &line)
 	if line.API != nil && err == nil {
-		if r.API = nil; *line.API != "" {
+		r.API = nil
+		if *line.API != "" {
 			r.API, err = wire.Named(*line.API)
 		}
 	}

@@ -129,7 +129,8 @@ func refer[T any](field **T, id *int, bodies map[int]body, pick func(body) *T) e
 	if id == nil {
 		return nil
 	}
-	if *field = pick(bodies[*id]); *field == nil && *id != 0 {
+	*field = pick(bodies[*id])
+	if *field == nil && *id != 0 {
 		return fmt.Errorf("it needs body %d, which the file does not have", *id)
 	}
 	return nil

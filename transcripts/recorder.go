@@ -153,7 +153,8 @@ func (rec *Recorder) flush() error {
 			rec.timer = time.AfterFunc(syncDelay, rec.sync)
 		}
 	}
-	if err, rec.syncErr = cmp.Or(err, rec.syncErr), nil; err != nil {
+	err, rec.syncErr = cmp.Or(err, rec.syncErr), nil
+	if err != nil {
 		return cannotRecord(rec.path, err)
 	}
 	return nil

@@ -44,7 +44,8 @@ type smallDisk struct {
 
 func (d *smallDisk) Write(p []byte) (int, error) {
 	n := must(d.syncWriter.Write(p[:min(len(p), d.room)]))
-	if d.room -= n; n < len(p) {
+	d.room -= n
+	if n < len(p) {
 		return n, syscall.ENOSPC
 	}
 	return n, nil
@@ -64,7 +65,8 @@ func TestFullDisk(t *testing.T) {
 		}
 	}
 	tr := must(load(must(os.ReadFile(rec.Path()))))
-	if sameRounds(t, tr.Rounds, rounds[:1]); len(tr.Warnings) != 1 {
+	sameRounds(t, tr.Rounds, rounds[:1])
+	if len(tr.Warnings) != 1 {
 		t.Errorf("warnings = %q", tr.Warnings)
 	}
 	disk.room = 1 << 20

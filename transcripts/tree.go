@@ -55,7 +55,8 @@ func (t *tree) link(r *Round) {
 	if r.Reply == nil || now == t.last {
 		return
 	}
-	if t.last = now; t.byHistory == nil {
+	t.last = now
+	if t.byHistory == nil {
 		t.byHistory, t.byCall = map[wire.Shape][]candidate{}, map[wire.Call]*Round{}
 		t.byReplyID, t.byConversation = map[string]*Round{}, map[string]*Round{}
 	}

@@ -65,7 +65,8 @@ type converter struct {
 
 // enter returns the node that n stands for, or nil if conversion must end.
 func (c *converter) enter(n *yaml.Node, depth int) *yaml.Node {
-	if c.visits++; depth > wire.MaxDepth {
+	c.visits++
+	if depth > wire.MaxDepth {
 		c.failAt(sourceOf(n), "this is nested more than %d levels deep, or an alias holds itself", wire.MaxDepth)
 	} else if c.visits > maxValues || len(c.out) > wire.MaxBody {
 		c.failAt(sourceOf(n), "the file is too large once its aliases are expanded")
@@ -78,7 +79,8 @@ func (c *converter) enter(n *yaml.Node, depth int) *yaml.Node {
 
 // value writes n, which is the value of key or an item of it.
 func (c *converter) value(n, key *yaml.Node, depth int) {
-	if n = c.enter(n, depth); n == nil {
+	n = c.enter(n, depth)
+	if n == nil {
 		return
 	}
 	c.sources[len(c.out)] = sourceOf(n)
@@ -194,7 +196,8 @@ func (c *converter) members(n *yaml.Node, depth int) []member {
 
 // merged returns the members of a mapping, or of a list of them.
 func (c *converter) merged(n *yaml.Node, depth int) []member {
-	switch n = c.enter(n, depth); {
+	n = c.enter(n, depth)
+	switch {
 	case n == nil:
 		return nil
 	case n.Kind == yaml.MappingNode:

@@ -104,7 +104,8 @@ func TestStartingAgainReplacesTheRun(t *testing.T) {
 		t.Errorf("State() = %+v, want %+v", got, want)
 	}
 	cancel()
-	if a.Wait(); a.State().Running {
+	a.Wait()
+	if a.State().Running {
 		t.Error("the app outlived its context")
 	}
 }
@@ -115,7 +116,8 @@ func TestCommandThatCannotStart(t *testing.T) {
 		if err := a.Start(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Start(%q) = %v", args, err)
 		}
-		if a.Stop(); a.State() != (State{}) {
+		a.Stop()
+		if a.State() != (State{}) {
 			t.Errorf("State() = %+v", a.State())
 		}
 	}

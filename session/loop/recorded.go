@@ -85,7 +85,8 @@ type learner struct {
 func (l learner) Run(ctx context.Context, arguments string) (string, error) {
 	content, err := l.Runner.Run(ctx, arguments)
 	for _, was := range l.recorded[arguments] {
-		if l.mask.Like(was, content); err != nil {
+		l.mask.Like(was, content)
+		if err != nil {
 			l.mask.Like(was, "Error: "+err.Error())
 		}
 	}
@@ -97,7 +98,8 @@ func (p *Replay) learningTools() []tools.Binding {
 	bindings := slices.Clone(p.Tools)
 	results := map[string]map[string][]string{}
 	for i, b := range bindings {
-		if results[b.Name] = map[string][]string{}; b.Runner != nil {
+		results[b.Name] = map[string][]string{}
+		if b.Runner != nil {
 			bindings[i].Runner = learner{b.Runner, p.Debugger.Mask(), results[b.Name]}
 		}
 	}

@@ -100,7 +100,8 @@ func (p *Replay) play(ctx context.Context, recorded *transcripts.Round, previous
 			now.changed = p.compare(recorded, &now.round) || now.changed
 			return now, nil
 		case transcripts.ByHand:
-			if now.changed = true; len(now.round.Reply.Calls) == 0 {
+			now.changed = true
+			if len(now.round.Reply.Calls) == 0 {
 				return now, nil
 			}
 			parent, followUp, forks = now, "", false

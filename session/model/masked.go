@@ -68,7 +68,8 @@ func beyondMasked(list []difference, mask *transcripts.Mask) []difference {
 	for _, d := range list {
 		if d.recorded != nil && d.got != nil && d.got.kind == '"' && strings.Contains(d.recorded.text, transcripts.Masked) {
 			got := *d.got
-			if got.text = mask.Like(d.recorded.text, got.text); got.text == d.recorded.text {
+			got.text = mask.Like(d.recorded.text, got.text)
+			if got.text == d.recorded.text {
 				continue
 			}
 			d.got = &got

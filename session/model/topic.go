@@ -76,7 +76,8 @@ func (t topic) review(h history, subjects []string) (reports, failures []report)
 				reports = append(reports, r)
 				continue
 			}
-			if again = append(again, r.subject); i == len(h.tries)-1 {
+			again = append(again, r.subject)
+			if i == len(h.tries)-1 {
 				failures = append(failures, r)
 			}
 		}

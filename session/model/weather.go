@@ -43,7 +43,8 @@ func warmest(reports []report) string {
 	best := ""
 	for _, r := range reports {
 		if t := factsIn(r.result.Content)["temp_c"]; t.Type == gjson.Number && r.subject != "" {
-			if temperatures[r.subject] = t.Num; best == "" || t.Num > temperatures[best] {
+			temperatures[r.subject] = t.Num
+			if best == "" || t.Num > temperatures[best] {
 				best = r.subject
 			}
 		}
@@ -137,7 +138,8 @@ func cityOf(run []string, startsSentence, expected bool) string {
 	for i, word := range run {
 		_, known := knownCities[strings.ToLower(word)]
 		if known || word != strings.ToLower(word) {
-			if last = i; first < 0 {
+			last = i
+			if first < 0 {
 				first = i
 			}
 		}

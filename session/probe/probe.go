@@ -135,7 +135,8 @@ func (p *prober) cleanRun(ctx context.Context) (cases []Case, skipped []string, 
 		return nil, nil, &CleanRunError{p.Mask.Hide(reason), p.Mask.Hide(r.state.Output), r.path}
 	}
 	p.clean = baselineOf(r.transcript)
-	if cases = p.casesFor(targets); len(cases) == 0 {
+	cases = p.casesFor(targets)
+	if len(cases) == 0 {
 		return nil, nil, errors.New("none of those faults applies to those tools in this app's API, so there is nothing to run")
 	}
 	return cases, skipped, nil

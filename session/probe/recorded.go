@@ -91,7 +91,8 @@ type replay struct {
 
 func (s *replay) meet(*wire.Request) error {
 	confirm := s.confirm
-	if s.confirm = nil; confirm == nil {
+	s.confirm = nil
+	if confirm == nil {
 		return nil
 	}
 	return confirm(s.rec.tools)

@@ -89,7 +89,8 @@ func opening(round *transcripts.Round) *transcripts.Round {
 // well without meeting the fault, since that shows nothing.
 func (c *Case) judge(r *run, clean baseline) {
 	c.Code, c.Elapsed, c.Transcript, c.Refusal = r.state.Code, r.elapsed, r.path, r.refusal
-	if c.Output = r.state.ErrOutput; c.Output == "" {
+	c.Output = r.state.ErrOutput
+	if c.Output == "" {
 		c.Output = r.state.Output
 	}
 	t := r.transcript

@@ -190,7 +190,8 @@ func TestUpstreamFailure(t *testing.T) {
 	if got.status != 502 || gjson.Get(got.body, "error.message").Str != "toolstep: no reply from gw.test: connection refused" {
 		t.Errorf("OpenAI's client got %v", got)
 	}
-	if got, _ = send(t, s, "/anthropic/v1/messages"); got.status != 502 || gjson.Get(got.body, "type").Str != "error" {
+	got, _ = send(t, s, "/anthropic/v1/messages")
+	if got.status != 502 || gjson.Get(got.body, "type").Str != "error" {
 		t.Errorf("Anthropic's client got %v", got)
 	}
 	if got, err := send(t, failing(fmt.Errorf("wrapped: %w", dropError{io.EOF})), "/v1/responses"); err == nil {

@@ -42,7 +42,8 @@ func (o *output) Read(p []byte) (int, error) {
 	if o.giveUp != nil {
 		o.giveUp.Stop()
 		o.waited += time.Since(o.since)
-		if o.drained += n; o.drained > drainSize {
+		o.drained += n
+		if o.drained > drainSize {
 			return n, io.EOF
 		}
 	}

@@ -78,7 +78,8 @@ func (v *validator) validate(n *node) (err error) {
 // step is called for each reference followed: a few dozen of them can describe
 // billions of alternatives.
 func (v *validator) step(any) error {
-	if v.steps--; v.steps < 0 {
+	v.steps--
+	if v.steps < 0 {
 		panic(runaway("its references branch too often"))
 	}
 	return nil

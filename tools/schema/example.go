@@ -68,7 +68,8 @@ func (m *maker) pick(alternatives []gjson.Result) []gjson.Result {
 
 // value makes the nth distinct value of a shape, for the property called key.
 func (m *maker) value(s Shape, key string, nth, depth int) (string, bool) {
-	if m.budget--; m.budget < 0 || depth > 32 {
+	m.budget--
+	if m.budget < 0 || depth > 32 {
 		return "", false
 	}
 	if given := m.given(s); len(given) > 0 {

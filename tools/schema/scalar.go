@@ -49,7 +49,8 @@ func exampleNumber(s Shape, nth int) string {
 		for i := range nth + 2 {
 			x := new(big.Rat).SetInt(new(big.Int).Add(floor, big.NewInt(int64(i*start.direction))))
 			if s.admits(x.Mul(x, step)) {
-				if left--; left < 0 {
+				left--
+				if left < 0 {
 					return decimal(x)
 				}
 			} else if start.near == step {

@@ -145,7 +145,8 @@ func (r *resolver) add(shape Shape, schemas ...gjson.Result) Shape {
 		if !s.IsObject() || slices.ContainsFunc(shape, func(known gjson.Result) bool { return known.Raw == s.Raw }) {
 			continue
 		}
-		if r.budget--; r.budget < 0 {
+		r.budget--
+		if r.budget < 0 {
 			break
 		}
 		shape = r.add(append(shape, s), follow(r.root, s.Get("$ref").Str))

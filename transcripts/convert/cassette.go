@@ -66,7 +66,8 @@ func cassetteMessage(side gjson.Result) message {
 		return m
 	}
 	m.body = firstOf(side, "body."+binaryKey, "body.string", "body", "content")
-	if m.base64 = side.Get("body." + binaryKey).Exists(); m.body.IsObject() {
+	m.base64 = side.Get("body." + binaryKey).Exists()
+	if m.body.IsObject() {
 		m.body, m.base64 = m.body.Get(binaryKey), true
 	}
 	return m

@@ -51,7 +51,8 @@ func readSource(r io.Reader, size int64) (*source, error) {
 		want := max(size+1-read, 1<<20)
 		piece.Grow(int(want))
 		n, err := io.CopyN(&piece, r, want)
-		if read += n; read > maxFile {
+		read += n
+		if read > maxFile {
 			return nil, errLargeFile
 		}
 		pieces = append(pieces, piece.String())

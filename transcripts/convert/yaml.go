@@ -101,7 +101,8 @@ func (w *jsonWriter) repeat(alias *yaml.Node) error {
 	if !ok {
 		return fmt.Errorf("line %d: the alias %s refers to a key, or to a value that contains it", alias.Line, alias.Value)
 	}
-	if w.repeated += span[1] - span[0]; w.repeated > aliasAllowance {
+	w.repeated += span[1] - span[0]
+	if w.repeated > aliasAllowance {
 		return fmt.Errorf("the cassette's aliases repeat more than %d MiB", aliasAllowance>>20)
 	}
 	w.out = append(w.out, w.out[span[0]:span[1]]...)

@@ -106,7 +106,8 @@ func (s side) said(r *transcripts.Round) []saying {
 	var all []saying
 	leading := r.Fresh() == 0
 	for i, m := range r.Request.Messages(r.Fresh()) {
-		if leading = leading && m.Role == wire.FromSystem; leading && strings.Contains(r.Request.System, m.Text) {
+		leading = leading && m.Role == wire.FromSystem
+		if leading && strings.Contains(r.Request.System, m.Text) {
 			continue
 		}
 		for j, result := range m.Results {

@@ -87,7 +87,8 @@ func (c *comparison) in(part string) differs {
 			}
 			c.standing[d] = true
 		}
-		if d.Round = number(c.at); c.at.b != nil {
+		d.Round = number(c.at)
+		if c.at.b != nil {
 			d.RoundB = c.at.b.N
 		}
 		c.found = append(c.found, d)

@@ -125,7 +125,8 @@ func TestReplies(t *testing.T) {
 		var run transcripts.Transcript
 		exchange(&run, body(weather, user), replyOf(test.turn))
 		findings := Check(&run, "")
-		if expect(t, findings, test.want); !strings.Contains(fmt.Sprint(findings), test.says) {
+		expect(t, findings, test.want)
+		if !strings.Contains(fmt.Sprint(findings), test.says) {
 			t.Errorf("%v does not say %q", findings, test.says)
 		}
 	}

@@ -176,7 +176,8 @@ func (p *pairing) endsHistory(c *pending) bool {
 func (p *pairing) whyUnanswered(c *pending) string {
 	calls, answered := 0, 0
 	for _, other := range p.turnOf(c.turn) {
-		if calls++; other.result != nil {
+		calls++
+		if other.result != nil {
 			answered++
 		}
 	}

@@ -72,7 +72,8 @@ func argumentValues(values []string, value gjson.Result) []string {
 	switch value.Type {
 	case gjson.JSON:
 		for _, child := range value.ForEach {
-			if values = argumentValues(values, child); len(values) >= swapValues {
+			values = argumentValues(values, child)
+			if len(values) >= swapValues {
 				break
 			}
 		}

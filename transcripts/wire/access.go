@@ -18,7 +18,8 @@ func AccessTo(api API, address string) Access {
 	if api == Anthropic {
 		access.KeyHeader, access.Headers, home = "X-Api-Key: ", []string{"Anthropic-Version: 2023-06-01"}, "https://api.anthropic.com"
 	}
-	if access.URL = address; address == "" {
+	access.URL = address
+	if address == "" {
 		access.URL = home + api.Path()
 	}
 	p := ProviderAt(access.URL)

@@ -101,7 +101,8 @@ func (a *Assembler) next(final bool) (event, bool) {
 	if e.call && a.firstCall < 0 {
 		a.firstCall = e.start
 	}
-	if a.done = a.done || e.closing; !a.done {
+	a.done = a.done || e.closing
+	if !a.done {
 		a.settled = e.start + len(e.raw)
 	}
 	return e, true
@@ -140,7 +141,8 @@ func (a *Assembler) read(e *event) {
 		return
 	}
 	data := gjson.Parse(e.data)
-	if e.kind = data.Get("type").Str; e.kind == "" {
+	e.kind = data.Get("type").Str
+	if e.kind == "" {
 		e.kind = e.name
 	}
 	failure := data.Get("error")

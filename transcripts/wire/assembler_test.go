@@ -163,7 +163,8 @@ func TestStreamReadsTheSameHoweverItIsCut(t *testing.T) {
 		for rest := want.Body; rest != ""; {
 			n := rapid.IntRange(1, min(len(rest), 200)).Draw(t, "size")
 			_, _ = a.Write([]byte(rest[:n]))
-			if rest = rest[n:]; n%4 == 0 {
+			rest = rest[n:]
+			if n%4 == 0 {
 				a.Reply()
 			}
 		}

@@ -144,7 +144,8 @@ func (l *chatCallList) continueCall(call *chatCall, f fragment) {
 	if f.id != "" && f.id == call.id || f.name != "" && f.name == call.name {
 		l.quirks = noted(l.quirks, quirkRepeated)
 	}
-	if call.id = cmp.Or(call.id, f.id); f.id != "" && f.id != call.id {
+	call.id = cmp.Or(call.id, f.id)
+	if f.id != "" && f.id != call.id {
 		l.quirks = noted(l.quirks, quirkNewID)
 	}
 	if f.name != "" && f.name != call.name {

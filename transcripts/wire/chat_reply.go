@@ -45,7 +45,8 @@ func (api chat) readReply(r *Reply, doc gjson.Result) {
 	}
 	r.Reason = choice.Get("finish_reason").Str
 	r.Finish = chatFinishes.read(r.Reason)
-	if r.Error = errorText(choice.Get("error")); r.Reason == "error" {
+	r.Error = errorText(choice.Get("error"))
+	if r.Reason == "error" {
 		r.Error = cmp.Or(r.Error, "the reply ended with the reason \"error\"")
 	}
 	if !choice.Exists() && !r.Stream {

@@ -80,7 +80,8 @@ func skipValue(text string, i int) (end, deepest int) {
 	for depth := 0; i < len(text) && deepest <= MaxDepth; i++ {
 		switch text[i] {
 		case '"':
-			if i = closingQuote(text, i); depth == 0 {
+			i = closingQuote(text, i)
+			if depth == 0 {
 				return min(i+1, len(text)), deepest
 			}
 		case '{', '[':

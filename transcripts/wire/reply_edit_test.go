@@ -145,7 +145,8 @@ func checkPlainly(t *rapid.T, r *wire.Reply) {
 			if index != len(parts) {
 				t.Fatalf("part %d has index %d in\n%s", len(parts), index, r.Body)
 			}
-			if parts = append(parts, ""); fragment.Exists() || gjson.Get(opened, "name").Exists() {
+			parts = append(parts, "")
+			if fragment.Exists() || gjson.Get(opened, "name").Exists() {
 				calls = append(calls, index)
 			}
 		}

@@ -234,7 +234,8 @@ func (r *Request) readSystem() {
 		if m.Role != FromSystem {
 			break
 		}
-		if r.cost++; m.Text != "" {
+		r.cost++
+		if m.Text != "" {
 			r.system = append(r.system, m.Text)
 		}
 	}
@@ -242,7 +243,8 @@ func (r *Request) readSystem() {
 		r.System, r.system = b.System, b.system
 		return
 	}
-	if r.System = strings.Join(r.system, "\n\n"); len(r.system) > 1 {
+	r.System = strings.Join(r.system, "\n\n")
+	if len(r.system) > 1 {
 		r.cost += len(r.System) + itemCost*len(r.system)
 	}
 }

@@ -36,7 +36,8 @@ func (b *builder) read(text string) bool {
 
 // pass moves on from p, which has been added, and returns the text after it.
 func (b *builder) pass(p *piece, text string) string {
-	if b.inStage++; p.to == atList || p.to == atText || p.from != afterHistory && p.to == afterHistory {
+	b.inStage++
+	if p.to == atList || p.to == atText || p.from != afterHistory && p.to == afterHistory {
 		b.inStage = 0
 	}
 	if p.message != nil && p.message.Role != FromSystem {

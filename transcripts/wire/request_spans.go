@@ -41,7 +41,8 @@ func (r *Request) rebuildPieces(spans []Span) *Request {
 		return b.read(text)
 	}
 	for _, s := range spans {
-		if pending = append(pending, s.Text); s.Len == 0 {
+		pending = append(pending, s.Text)
+		if s.Len == 0 {
 			continue
 		}
 		i, start := r.rope.find(s.From)

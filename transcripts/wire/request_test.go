@@ -95,7 +95,8 @@ func spaced(t *rapid.T, body string) string {
 		if !inString && strings.ContainsRune(`{}[],:"`, rune(c)) {
 			out.WriteString(spaces.Draw(t, "space"))
 		}
-		if out.WriteByte(c); c == '\\' {
+		out.WriteByte(c)
+		if c == '\\' {
 			i++
 			out.WriteByte(body[i])
 		} else if c == '"' {

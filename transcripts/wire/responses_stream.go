@@ -45,7 +45,8 @@ var closingEvents = []string{"response.completed", "response.incomplete", "respo
 func (f *responsesFolder) add(e *event, data gjson.Result) bool {
 	if response := data.Get("response"); response.IsObject() {
 		f.response = response.Raw
-		if e.closing = slices.Contains(closingEvents, e.kind); e.closing {
+		e.closing = slices.Contains(closingEvents, e.kind)
+		if e.closing {
 			f.closed, e.call = true, slices.ContainsFunc(response.Get("output").Array(), isCallItem)
 		}
 		return true

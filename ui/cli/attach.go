@@ -196,7 +196,8 @@ func (a *attachment) launch(ctx context.Context, screen tui.Config) (code int, e
 	screen.Rerun = func() error {
 		a.interrupt()
 		a.app.Wait()
-		if a.d.Abandon(); a.afresh != nil {
+		a.d.Abandon()
+		if a.afresh != nil {
 			a.afresh()
 		}
 		_, err := a.start(ctx)
@@ -239,7 +240,8 @@ func (a *attachment) start(ctx context.Context) (ended <-chan struct{}, err erro
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if a.app.Wait(); ctx.Err() == nil && a.d.Status().Rounds == before {
+		a.app.Wait()
+		if ctx.Err() == nil && a.d.Status().Rounds == before {
 			a.d.Tell(session.Event{Kind: session.Warning, Text: noRequest})
 		}
 	}()

@@ -151,7 +151,8 @@ func checkRecorded(t *testing.T, file string, delivered *output) (count int) {
 		}
 	}
 	for line := range strings.Lines(delivered.String()) {
-		if count++; !recorded[line] {
+		count++
+		if !recorded[line] {
 			t.Errorf("%q was delivered, and is not in the transcript", line)
 		}
 	}

@@ -34,7 +34,8 @@ func TestIntegrationExampleApps(t *testing.T) {
 				recordExample(t, command, file, c.demo)
 			}
 			run := start(t, toolstep(t, startProvider(t), append([]string{"replay", file, "--headless", "--"}, command...)...))
-			if run.exits(0); run.stdout.String() != c.want {
+			run.exits(0)
+			if run.stdout.String() != c.want {
 				t.Errorf("it printed %q, want %q", run.stdout.String(), c.want)
 			}
 		})

@@ -49,7 +49,8 @@ type process struct {
 func start(t *testing.T, cmd *exec.Cmd) *process {
 	t.Helper()
 	p := &process{t: t, cmd: cmd, ended: make(chan struct{})}
-	if cmd.Stderr = &p.stderr; cmd.Stdout == nil {
+	cmd.Stderr = &p.stderr
+	if cmd.Stdout == nil {
 		cmd.Stdout = &p.stdout
 	}
 	must(t, cmd.Start())

@@ -42,7 +42,8 @@ func browse(cmd *cobra.Command, name string, flags endpointFlags) error {
 	if err != nil {
 		return err
 	}
-	if t.Command = "fork"; t.Title == "" {
+	t.Command = "fork"
+	if t.Title == "" {
 		t.Title = filepath.Base(name)
 	}
 	d := session.New(session.Options{Transcript: t, Mask: agent.NewMask(), Attended: true, Stepping: true, RecordChanges: true})

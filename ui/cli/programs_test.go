@@ -116,7 +116,8 @@ func runFetch() error {
 	}
 	for _, header := range os.Args[2:] {
 		name, value, _ := strings.Cut(header, "=")
-		if req.Header.Set(name, value); name == "Host" {
+		req.Header.Set(name, value)
+		if name == "Host" {
 			req.Host = value
 		}
 	}

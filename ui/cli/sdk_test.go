@@ -4,6 +4,7 @@ package cli
 
 import (
 	"cmp"
+	"math"
 	"net/http"
 	"os"
 	"os/exec"
@@ -90,7 +91,8 @@ final  | {"temp_c":15}
 			cmd := toolstep(t, p, slices.Concat(args, []string{"--headless", "--"}, client)...)
 			cmd.Env = append(cmd.Env, keys...)
 			run := start(t, cmd)
-			if run.exits(0); run.stdout.String() != want {
+			run.exits(0)
+			if run.stdout.String() != want {
 				t.Errorf("%q printed\n%swant\n%s%s", cmd.Args, run.stdout.String(), want, run.stderr.String())
 			}
 		}
@@ -177,7 +179,7 @@ func holdFirstCall(t *testing.T, command []string) *hold {
 // release checks that the client gets the edit, and that no reply was paid for twice.
 func (h *hold) release() {
 	h.t.Helper()
-	h.d.Continue()
+	h.d.Continue(math.MaxInt)
 	h.client.exits(0)
 	matches(h.t, h.client.stdout.String(), `\Atool get_weather \{"city":"Oslo"\}\nfinal It is 4 °C in Oslo\.\n\z`)
 	if asked := h.provider.asked.Load(); asked != 2 {

@@ -45,7 +45,8 @@ func runeStart(text string, i int) int {
 func clip(text string, lines, bytes int) (kept string, rest int) {
 	end := 0
 	for line := range strings.Lines(head(text, bytes)) {
-		if end += len(line); lines == 1 {
+		end += len(line)
+		if lines == 1 {
 			break
 		}
 		lines--
@@ -55,7 +56,8 @@ func clip(text string, lines, bytes int) (kept string, rest int) {
 
 // brief returns text as one safe line of limited length.
 func brief(text string, limit int) string {
-	if text = WithoutBase64(text); len(text) > limit {
+	text = WithoutBase64(text)
+	if len(text) > limit {
 		text = head(text, limit) + "…"
 	}
 	return Line(text)

@@ -80,7 +80,8 @@ func (m markdown) entry(e entry) {
 	}
 	language := "text"
 	if e.Code {
-		if e.Text = indented(e.Text); strings.ContainsAny(e.Text[:1], "{[") {
+		e.Text = indented(e.Text)
+		if strings.ContainsAny(e.Text[:1], "{[") {
 			language = "json"
 		}
 	}
@@ -98,7 +99,8 @@ func (m markdown) findings(findings []lint.Finding) {
 func longestRun(text string, c byte) (longest int) {
 	run := 0
 	for i := range len(text) {
-		if run++; text[i] != c {
+		run++
+		if text[i] != c {
 			run = 0
 		}
 		longest = max(longest, run)

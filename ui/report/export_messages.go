@@ -46,7 +46,8 @@ type textMessage struct {
 // continued returns r's request with its reply appended and, if asked for, the
 // results that the built-in loop got for it.
 func continued(r *transcripts.Round, withOutcomes bool) (request *wire.Request, err error) {
-	if request = r.Request; request == nil {
+	request = r.Request
+	if request == nil {
 		if request, err = wire.NewRequest(r.API, wire.Start{}); err != nil {
 			return nil, err
 		}

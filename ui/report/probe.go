@@ -94,7 +94,8 @@ func (p *printer) verdictTable(byTool [][]probe.Case) (rest [][]probe.Case) {
 	for _, cases := range byTool {
 		name := ansi.Truncate(Line(cases[0].Tool), max(p.width-faultWidth-2, faultWidth), "…")
 		width := max(ansi.StringWidth(name), len(probe.BadHistory))
-		if room -= 2 + width; room < 0 && len(widths) > 0 {
+		room -= 2 + width
+		if room < 0 && len(widths) > 0 {
 			break
 		}
 		header, widths = append(header, padded(p.paint(strong, name), width)), append(widths, width)

@@ -25,7 +25,8 @@ func lastLines(output string, n int) []string {
 		output = strings.ReplaceAll(output, `"`+here+string(filepath.Separator), `"`)
 	}
 	for line := range strings.Lines(noise.ReplaceAllString(output, "")) {
-		if line = strings.TrimRight(line, " \t\n"); line != "" {
+		line = strings.TrimRight(line, " \t\n")
+		if line != "" {
 			lines = append(lines, brief(line, 2*shownTitle))
 		}
 	}

@@ -103,7 +103,8 @@ func (p *roundPrinter) entry(e entry) {
 	lead, style := p.label(e.Label), plain
 	if e.Title != "" {
 		p.hanging(lead, faint, brief(e.Title, shownTitle))
-		if lead = p.label(""); e.Text == "" {
+		lead = p.label("")
+		if e.Text == "" {
 			return
 		}
 	}

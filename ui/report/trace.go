@@ -38,7 +38,8 @@ func (t *Trace) Round(transcript *transcripts.Transcript, r *transcripts.Round, 
 	v.Request, v.Orphans = append(carried, v.Request...), nil
 	return func() {
 		t.hide(&v)
-		if t.rounds++; t.rounds > 1 {
+		t.rounds++
+		if t.rounds > 1 {
 			t.printer.line()
 		}
 		(&roundPrinter{printer: t.printer}).round(v)

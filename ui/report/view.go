@@ -105,7 +105,8 @@ func (v *roundView) readRequest(t *transcripts.Transcript, r *transcripts.Round)
 	}
 	shown, leading := shownWithCalls(t, r), v.Earlier == 0
 	for i, m := range request.Messages(v.Earlier) {
-		if leading = leading && m.Role == wire.FromSystem; leading && m.Text != "" && strings.Contains(request.System, m.Text) {
+		leading = leading && m.Role == wire.FromSystem
+		if leading && m.Text != "" && strings.Contains(request.System, m.Text) {
 			continue
 		}
 		for j, result := range m.Results {
@@ -149,7 +150,8 @@ func itemEntries(items []wire.Item) []entry {
 		e := entry{Label: "item", Title: item.Label, Text: item.Text, Code: true}
 		switch item.Kind {
 		case wire.Reasoning:
-			if e.Label, e.Code = "reasoning", false; item.Text != "" {
+			e.Label, e.Code = "reasoning", false
+			if item.Text != "" {
 				e.Title = ""
 			}
 		case wire.Media:

@@ -25,7 +25,8 @@ func (m *model) buildApp(p *pane) {
 		return
 	}
 	state := m.App.State()
-	switch p.empty = "no output"; {
+	p.empty = "no output"
+	switch {
 	case state.Running:
 		p.note = []page.Span{page.S(page.Good, "● running")}
 	case state.Code == 0:

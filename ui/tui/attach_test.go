@@ -43,7 +43,8 @@ func TestQuittingReleasesNothing(t *testing.T) {
 	t.Parallel()
 	p := newProvider(t, tourist("Oslo"))
 	term := attach(t, p).atRequest(1)
-	if term.quit(); len(p.received()) != 0 {
+	term.quit()
+	if len(p.received()) != 0 {
 		t.Error("the held request went upstream")
 	}
 }
@@ -51,7 +52,8 @@ func TestQuittingReleasesNothing(t *testing.T) {
 func TestAnAppThatMakesNoRequest(t *testing.T) {
 	t.Parallel()
 	term := start(t, "attach", "--", "sh", "-c", "echo oops; exit 7").sees("oops", "✗ exit 7", "without one request")
-	if term.quit(); term.exit() != 7 {
+	term.quit()
+	if term.exit() != 7 {
 		t.Errorf("exit %d, want the app's 7", term.exit())
 	}
 }

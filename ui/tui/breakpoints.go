@@ -33,7 +33,8 @@ func (m *model) breakpoints() (step, error) {
 }
 
 func (b *breakpointList) moveTo(at int) {
-	if b.at = max(0, min(at, len(b.list))); b.at == len(b.list) {
+	b.at = max(0, min(at, len(b.list)))
+	if b.at == len(b.list) {
 		b.input.Focus()
 	} else {
 		b.input.Blur()

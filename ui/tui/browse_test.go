@@ -121,7 +121,8 @@ func TestApplyingARewordingLeavesTheAppsModel(t *testing.T) {
 func TestAFormHidesAPassword(t *testing.T) {
 	t.Parallel()
 	term := start(t, "open", history(t, 1, 0), "--base-url", "http://me:hunter2hunter2hunter2@127.0.0.1:1/v1").sees("round 1 of 2")
-	if term.types("F").sees("[masked]"); strings.Contains(term.written(), "hunter2") {
+	term.types("F").sees("[masked]")
+	if strings.Contains(term.written(), "hunter2") {
 		t.Error("the password reached the terminal")
 	}
 }

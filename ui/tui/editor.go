@@ -71,7 +71,8 @@ func newEditor(theme *page.Theme, e edit, text string) *editor {
 		Placeholder: theme.Style(page.Faint), Selection: lipgloss.NewStyle().Reverse(true),
 	}})
 	area.SetValue(toPictures(text))
-	if area.Focus(); area.LineCount() > manyLines {
+	area.Focus()
+	if area.LineCount() > manyLines {
 		area.MoveToBegin()
 	}
 	return &editor{edit: e, area: area, verdict: e.check(text)}

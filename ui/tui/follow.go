@@ -95,7 +95,8 @@ func (m *model) follow(firstHeld bool) {
 func (m *model) goToRound(n int) {
 	m.following, m.branch = true, n
 	m.selectRound(n)
-	if m.focus = textPane; len(m.view.Calls) > 0 {
+	m.focus = textPane
+	if len(m.view.Calls) > 0 {
 		m.focus = callsPane
 	}
 }
@@ -131,7 +132,8 @@ func (m *model) goToStop(stop session.Progress) {
 		if m.view.Parent == 0 || m.view.Retries != 0 {
 			return
 		}
-		if m.selectRound(m.view.Parent); m.next != nil && m.next.N == stop.N {
+		m.selectRound(m.view.Parent)
+		if m.next != nil && m.next.N == stop.N {
 			m.focus = resultsPane
 		} else {
 			m.selectRound(stop.N)
@@ -154,7 +156,8 @@ func (m *model) selectRound(n int) {
 func (m *model) browse(n int) {
 	m.selectRound(n)
 	held := m.held()
-	if m.following = held != nil; m.following {
+	m.following = held != nil
+	if m.following {
 		m.visited, m.branch = held.Stop, held.N
 	}
 	if m.view.Phase == session.AtRequest && m.focus != roundsPane && m.panes[m.focus].Page.Empty() {

@@ -69,7 +69,8 @@ func (f *form) update(m *model, msg tea.Msg) (cmd tea.Cmd) {
 		if f.submit != nil && m.failed(f.submit(values)) {
 			return nil
 		}
-		if m.close(f); f.then != nil {
+		m.close(f)
+		if f.then != nil {
 			return f.then(values)
 		}
 	default:

@@ -57,7 +57,8 @@ func (m *model) draw() []string {
 		sheet = d.draw(m, m.width, room)
 	}
 	const leastForPanes = 8
-	switch room -= len(sheet); {
+	room -= len(sheet)
+	switch {
 	case room < leastForPanes && sheet != nil:
 		lines = append(lines, make([]string, room)...)
 	case len(m.dialogs) > 1: // only one that fills the screen opens another
@@ -164,7 +165,8 @@ func share(height int, needs []int, favoured int) []int {
 func (m *model) drawGrid(x, y, width, height int) []string {
 	appHeight := 0
 	if m.hasApp() {
-		if appHeight = max(3, height/4); m.view.N == 0 || m.focus == appPane {
+		appHeight = max(3, height/4)
+		if m.view.N == 0 || m.focus == appPane {
 			appHeight = max(appHeight, m.need(appPane, width, height/2))
 		}
 	}

@@ -141,7 +141,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.refresh()
 		cmd = m.watch(frame)
 	case spinner.TickMsg:
-		if m.spinning = m.busy(); m.spinning {
+		m.spinning = m.busy()
+		if m.spinning {
 			m.spinner, cmd = m.spinner.Update(msg)
 			m.load()
 		}
@@ -161,7 +162,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func adapt(theme *page.Theme, msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.BackgroundColorMsg:
-		if theme.Use(page.Light); msg.IsDark() {
+		theme.Use(page.Light)
+		if msg.IsDark() {
 			theme.Use(page.Dark)
 		}
 	case tea.ModeReportMsg:
@@ -230,7 +232,8 @@ func (m *model) refresh() {
 // load reads the selected round.
 func (m *model) load() {
 	m.next = nil
-	if m.view.N = min(m.view.N, m.status.Rounds); m.view.N > 0 {
+	m.view.N = min(m.view.N, m.status.Rounds)
+	if m.view.N > 0 {
 		m.view = m.d.View(m.view.N)
 		m.next = m.heldChild()
 	}

@@ -98,7 +98,8 @@ func (m *model) point(mouse tea.Mouse) {
 			m.browse(m.rounds.rows[at].n)
 		}
 	default:
-		if m.focusPane(id); line >= 0 && line < len(p.rows) {
+		m.focusPane(id)
+		if line >= 0 && line < len(p.rows) {
 			p.Cursor = max(0, p.rows[line].Item)
 		}
 	}

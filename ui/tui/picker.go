@@ -57,7 +57,8 @@ func (p *picker) update(m *model, msg tea.Msg) tea.Cmd {
 		if chosen.apply != nil && m.failed(chosen.apply()) {
 			break
 		}
-		if m.close(p); chosen.then != nil {
+		m.close(p)
+		if chosen.then != nil {
 			return chosen.then()
 		}
 	case name == "backspace":

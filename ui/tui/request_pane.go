@@ -35,7 +35,8 @@ func (m *model) buildRequest(p *pane) {
 	if m.original {
 		r.request, r.original = round.Received(), nil
 	}
-	if p.empty = "not in this recording"; r.request == nil {
+	p.empty = "not in this recording"
+	if r.request == nil {
 		return
 	}
 	if m.view.Phase == session.AtRequest {
@@ -87,7 +88,8 @@ func (r *requestPage) messages(from, to int) {
 		if i >= to {
 			break
 		}
-		if leading = leading && message.Role == wire.FromSystem; leading {
+		leading = leading && message.Role == wire.FromSystem
+		if leading {
 			continue
 		}
 		r.message(i, message, r.original != nil && !unchanged[message.Raw])

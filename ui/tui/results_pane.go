@@ -14,7 +14,8 @@ import (
 const largeResult = 2000
 
 func (m *model) buildResults(p *pane) {
-	if p.empty = m.whyEmpty(); len(m.view.Calls) > 0 {
+	p.empty = m.whyEmpty()
+	if len(m.view.Calls) > 0 {
 		p.empty = "none yet"
 		if m.view.Phase == session.Done && !m.appLive() && m.finished() {
 			p.empty = "none recorded"

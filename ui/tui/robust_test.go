@@ -22,7 +22,8 @@ func aligned(width int) func(string) bool {
 		boxes := 0
 		for line := range strings.SplitSeq(screen, "\n") {
 			if strings.ContainsAny(line[:min(len(line), len("│"))], "│╭╰") {
-				if boxes++; ansi.StringWidth(line) != width || !strings.ContainsAny(line[len(line)-len("│"):], "│╮╯") {
+				boxes++
+				if ansi.StringWidth(line) != width || !strings.ContainsAny(line[len(line)-len("│"):], "│╮╯") {
 					return false
 				}
 			}

@@ -77,7 +77,8 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 	p.mu.Lock()
 	answer := Answer(React)
-	if p.asked, p.header = append(p.asked, asked), req.Header; len(p.queue) > 0 {
+	p.asked, p.header = append(p.asked, asked), req.Header
+	if len(p.queue) > 0 {
 		answer, p.queue = p.queue[0], p.queue[1:]
 	}
 	p.mu.Unlock()

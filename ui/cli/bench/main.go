@@ -75,7 +75,8 @@ func run(binary string, chosen []group) {
 		os.Exit(1) // which ends its children
 	}()
 	check(os.Setenv("XDG_DATA_HOME", b.dir))
-	if b.binary = cmp.Or(binary, b.file()); binary == "" {
+	b.binary = cmp.Or(binary, b.file())
+	if binary == "" {
 		build := exec.Command("go", "build", "-o", b.binary, "toolstep")
 		build.Stderr = os.Stderr
 		check(build.Run())

@@ -65,7 +65,8 @@ func (c *conversation) next() request { return c.answer(prose(c.id<<16|c.round, 
 // answer is next, with this result for the last call.
 func (c *conversation) answer(result string) request {
 	last := turn{c.id, c.round}
-	if c.round++; c.round == 1 {
+	c.round++
+	if c.round == 1 {
 		c.history = fmt.Appendf(nil, `{"role":"user","content":"Fix ticket %s: %s"}`, last, prose(c.id<<16, 350))
 	} else {
 		c.history = fmt.Appendf(c.history, `,%s,{"role":"tool","tool_call_id":"call_%s","content":"%s"}`, last.message(), last, result)

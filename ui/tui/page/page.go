@@ -49,7 +49,8 @@ func (p *Page) Add(para Para) {
 			span.Caret = ""
 			para.Spans = append(para.Spans, head)
 			p.paras = append(p.paras, para)
-			if para.Spans, para.Finding = nil, false; len(para.Lead.Text) > 0 && para.Lead.Tone != Plain {
+			para.Spans, para.Finding = nil, false
+			if len(para.Lead.Text) > 0 && para.Lead.Tone != Plain {
 				para.Lead = S(Plain, strings.Repeat(" ", p.theme.Width(para.Lead)))
 			}
 		}

@@ -116,13 +116,16 @@ func (w *Window) back(rows int) {
 
 // Scroll moves the view by some rows, and the cursor with it if it would be left behind.
 func (w *Window) Scroll(rows int) {
-	if w.settle(); w.Page.Empty() {
+	w.settle()
+	if w.Page.Empty() {
 		return
 	}
 	w.back(-rows)
 	for range rows {
-		if w.top.row++; w.top.row == len(w.Page.rows(w.top.para, w.Width)) {
-			if w.top = (position{para: w.top.para + 1}); w.top.para == len(w.Page.paras) {
+		w.top.row++
+		if w.top.row == len(w.Page.rows(w.top.para, w.Width)) {
+			w.top = (position{para: w.top.para + 1})
+			if w.top.para == len(w.Page.paras) {
 				w.End()
 				break
 			}

@@ -120,7 +120,8 @@ func breakRow(cells []cell, width int) (row, rest []cell) {
 		default:
 			return cells[:i], cells[i:]
 		}
-		if used += c.width; c.text == " " {
+		used += c.width
+		if c.text == " " {
 			afterSpace = i + 1
 		}
 	}
