@@ -185,8 +185,8 @@ func (d *Debugger) View(n int) View {
 	return v
 }
 
-// shown returns a round as a view shows it. One that is replayed keeps the marks
-// of what was changed when it was recorded, until it is changed anew.
+// shown returns a round as a view shows it. One that is replayed keeps its recorded
+// time, and the marks of what was changed then, until it is changed anew.
 func (d *Debugger) shown(round *transcripts.Round) *transcripts.Round {
 	x := d.exchanges[round.N]
 	if x == nil || x.turn == nil || x.turn.Replays == nil || round.Source != transcripts.Recorded {
@@ -195,6 +195,9 @@ func (d *Debugger) shown(round *transcripts.Round) *transcripts.Round {
 	was, shown := x.turn.Replays, *round
 	if was.OriginalRequest != nil && round.OriginalRequest == nil && round.Request.Equal(was.Request) {
 		shown.OriginalRequest = was.OriginalRequest
+	}
+	if round.Reply != nil {
+		shown.Elapsed = was.Elapsed
 	}
 	if round.Reply != nil && round.OriginalReply == nil {
 		shown.OriginalReply, shown.Failure = was.OriginalReply, cmp.Or(round.Failure, was.Failure)

@@ -96,10 +96,11 @@ func spaced(t *rapid.T, body string) string {
 			out.WriteString(spaces.Draw(t, "space"))
 		}
 		out.WriteByte(c)
-		if c == '\\' {
+		switch c {
+		case '\\':
 			i++
 			out.WriteByte(body[i])
-		} else if c == '"' {
+		case '"':
 			inString = !inString
 		}
 	}

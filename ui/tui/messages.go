@@ -20,7 +20,7 @@ func (m *model) drawBanner() []string {
 	case held.Why != "":
 		banner = page.S(page.Warn, held.Why)
 	case held.WillStale:
-		banner = page.S(page.Warn, "Changed since the recording: w writes the next reply, enter takes the stale one.")
+		banner = page.S(page.Warn, "You changed this run: w writes the next reply, enter takes the stale one.")
 	}
 	return m.lines(banner, "● ")
 }
