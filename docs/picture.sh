@@ -27,7 +27,7 @@ see() {
 go build -o "$work/toolstep" .
 background='#16161e'
 tmux new -d -x 124 -y 22 \; set status off \; set -w remain-on-exit on \; set -w window-style "bg=$background"
-xterm -fa 'DejaVu Sans Mono' -fs 14 -sh 0.95 -geometry 124x22+0+0 -b 14 -bg "$background" -fg '#d8d8d8' -tn xterm-256color \
+xterm -fa 'DejaVu Sans Mono' -fs 14 -geometry 124x22+0+0 -b 14 -bg "$background" -fg '#d8d8d8' -tn xterm-256color \
   -e bash -c 'echo "$WINDOWID" >"$1/window"; exec tmux -u -T RGB -S "$1/tmux" attach' _ "$work" 2>/dev/null &
 until [[ -n $(tmux list-clients) ]]; do sleep 0.1; done
 

@@ -22,7 +22,6 @@ type Breakpoint struct {
 	pattern   string // a glob for the name of a tool, or of a rule
 	condition *condition.Condition
 	round     int
-	checked   bool // against the tools of a request
 }
 
 type subject int
@@ -180,10 +179,10 @@ func (b *Breakpoint) finding(x *exchange, inReply bool) string {
 // check warns once about a breakpoint that names none of the first tools it meets.
 func (b *Breakpoint) check(x *exchange) {
 	request := x.round.Request
-	if b.checked || b.on != onCall && b.on != onResult || len(request.Tools) == 0 {
+	if x.d.checked[b] || b.on != onCall && b.on != onResult || len(request.Tools) == 0 {
 		return
 	}
-	b.checked = true
+	x.d.checked[b] = true
 	var names []string
 	for _, tool := range request.Tools {
 		names = append(names, tool.Name)

@@ -58,6 +58,7 @@ type Debugger struct {
 	abandoned   int // the rounds up to this one are from an app's earlier runs
 	stops       int // counts stops, so that each has its own number
 	breakpoints []*Breakpoint
+	checked     map[*Breakpoint]bool // against the tools of a request
 	plan        Plan
 	edited      bool // something has been changed, which later requests may have to follow
 	events      []Event
@@ -78,6 +79,7 @@ func New(o Options) *Debugger {
 		stepping:    o.Attended && o.Stepping,
 		run:         1,
 		breakpoints: o.Breakpoints,
+		checked:     map[*Breakpoint]bool{},
 		plan:        o.Plan.clone(),
 	}
 	d.checker = lint.NewChecker(d.transcript, "")

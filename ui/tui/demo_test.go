@@ -165,7 +165,7 @@ func TestBreakpointsOnTheScreen(t *testing.T) {
 	term := start(t, "demo", "parallel").atRequest(1)
 	term.types("b", "get_weather if .city ==", enter).sees("its jq condition")
 	term.types(` "Oslo"`, enter).sees("breakpoint set").types("c").atReply(1).sees(`break: get_weather if .city == "Oslo"`)
-	term.types("b", up, "x", esc).sees("!Breakpoints").types("a").atRequest(2).types("c").sees("finished")
+	term.types("b", up, "x", esc, "a").atRequest(2).types("c").sees("finished")
 }
 
 func TestStartScreen(t *testing.T) {

@@ -18,12 +18,17 @@ func (m *model) View() tea.View {
 		shown.frame = drawTooSmall(m.theme, m.width, m.height)
 	} else {
 		shown.frame = strings.Join(m.draw(), "\n")
-		if held := m.held(); held != nil && len(m.dialogs) == 0 {
+		if held := m.held(); held != nil {
 			shown.stop = held.Stop
 		}
 		if rows := m.panes[callsPane].rows; len(rows) > 0 {
 			shown.first, shown.last = rows[0].Item, rows[len(rows)-1].Item
 		}
+	}
+	if len(m.dialogs) > 0 { // it may cover the panes, so nothing new counts as seen
+		content := shown.frame
+		shown = m.screen.seen()
+		shown.frame = content
 	}
 	m.screen.offer(shown)
 	return fullScreen(shown.frame)
