@@ -193,6 +193,8 @@ func TestRefusalsSayWhatWasFound(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"", "standard input: found nothing in it; toolstep reads a transcript, a HAR file"},
 		{"hello", "found text that is not JSON"},
+		{"```json\n{}\n```", "found a Markdown code fence"},
+		{"// from the log\n{}", "found a comment"},
 		{"<!doctype html>", "found HTML"},
 		{"\x1f\x8b\x08", "found a compressed file"},
 		{"{\x00}\x00", "UTF-16 with no byte-order mark"},

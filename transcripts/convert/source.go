@@ -171,12 +171,16 @@ func (s *source) describe() string {
 		return s.first().describe()
 	case text == "":
 		return "nothing in it"
+	case strings.HasPrefix(text, "```"):
+		return "a Markdown code fence on its first line, which must be removed with the closing one"
 	case text[0] == '<':
 		return "HTML or XML"
 	case strings.HasPrefix(text, "data:") || strings.HasPrefix(text, "event:"):
 		return "server-sent events that are not a model's reply"
 	case strings.HasPrefix(text, "model:") || strings.Contains(text, "\nmodel:"):
 		return "what looks like an agent file, which is for `toolstep run`"
+	case text[0] == '#' || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*"):
+		return "a comment on its first line, which JSON does not allow"
 	default:
 		return "text that is not JSON"
 	}
