@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"toolstep/tools"
-	"toolstep/tools/schema"
 	"toolstep/transcripts"
 	"toolstep/transcripts/wire"
 )
@@ -85,11 +84,8 @@ func (x *exchange) callProblem(c wire.Call, tool tools.Tool, declared bool) stri
 	if x.round.Reply.CutOff() {
 		return fmt.Sprintf("your reply was cut off before it was complete, so %s was not run. Call it again with complete arguments.", c.Name)
 	}
-	if c.Custom || tool.Kind == tools.Custom {
-		return ""
-	}
 	var sentences []string
-	for _, problem := range schema.Check(tool.Schema, c.Arguments) {
+	for _, problem := range c.Check(tool) {
 		if problem.Blocks() {
 			sentences = append(sentences, problem.Message, problem.Fix)
 		}

@@ -58,6 +58,11 @@ func failed(round *transcripts.Round) bool {
 	return round.Reply == nil || round.Reply.Error != "" || round.Reply.Broken || round.Failure != ""
 }
 
+// stale reports whether a recorded reply was given for another history than x sends.
+func (x *exchange) stale() bool {
+	return x.round.Source == transcripts.Recorded && (x.altered || x.round.OriginalRequest != nil)
+}
+
 // replyChanged reports whether a round's client got something that its model did not say.
 func replyChanged(round *transcripts.Round) bool {
 	return round.OriginalReply != nil || round.Source == transcripts.ByHand

@@ -141,7 +141,7 @@ func (x *exchange) streams(contentType string) bool {
 // arrive makes reply the round's, as it was received.
 func (x *exchange) arrive(reply *wire.Reply) {
 	x.received, x.round.Reply = reply, reply
-	x.round.Stale = x.round.Source == transcripts.Recorded && (x.altered || x.round.OriginalRequest != nil)
+	x.round.Stale = x.stale()
 	x.calls = make([]*call, len(reply.Calls))
 	for i := range x.calls {
 		x.calls[i] = &call{origin: i}

@@ -215,9 +215,9 @@ func (x *exchange) describe(v *View) {
 	if edit := lastActive(x.applied); edit != nil {
 		v.UndoEnds = edit.Label == v.Undo && v.RequestErr != nil
 	}
-	v.WillStale = x.phase == AtRequest && x.round.Source == transcripts.Recorded && (x.altered || x.round.OriginalRequest != nil)
+	v.WillStale = x.phase == AtRequest && x.stale()
 	if x.turn != nil {
-		v.ByHand, v.SendsAt = x.turn.Upstream == nil, x.since.Add(x.turn.Delay)
+		v.ByHand, v.SendsAt = x.byHand(), x.since.Add(x.turn.Delay)
 		if earlier := x.turn.retries(); earlier != nil {
 			v.Retries = earlier.round.N
 		}

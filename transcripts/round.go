@@ -40,6 +40,17 @@ type Round struct {
 	Outcomes []Outcome // from the built-in loop; Outcomes[i] is for Reply.Calls[i]
 }
 
+// Model returns the model that the request names, or else the one that the reply does.
+func (r *Round) Model() string {
+	if r.Request != nil && r.Request.Model != "" {
+		return r.Request.Model
+	}
+	if r.Reply != nil {
+		return r.Reply.Model
+	}
+	return ""
+}
+
 // A Chunk is one read from a stream.
 type Chunk struct {
 	At   time.Duration // since the request was sent

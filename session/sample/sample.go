@@ -10,8 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"toolstep/tools"
-	"toolstep/tools/schema"
 	"toolstep/transcripts/wire"
 )
 
@@ -114,10 +112,8 @@ func problemOf(request *wire.Request, reply *wire.Reply, call wire.Call) string 
 		return "no such tool"
 	case reply.CutOff():
 		return "the reply was cut off"
-	case call.Custom || tool.Kind == tools.Custom:
-		return ""
 	}
-	for _, problem := range schema.Check(tool.Schema, call.Arguments) {
+	for _, problem := range call.Check(tool) {
 		if problem.Blocks() {
 			return problem.Cause
 		}

@@ -34,10 +34,7 @@ func (c replyCheck) call(i int) []sighting {
 		message, fix := unknownTool(call.Name, request.Tools)
 		found = append(found, c.sightCall("unknown-tool", i, namePath, message, fix))
 	}
-	if call.Custom || tool.Kind == tools.Custom {
-		return found
-	}
-	for _, problem := range schema.Check(tool.Schema, call.Arguments) {
+	for _, problem := range call.Check(tool) {
 		s := c.sightCall(problemRules[problem.Kind], i, wire.JoinPath(argumentsPath, locationPath(problem.Location)), problem.Message, problem.Fix)
 		s.Place.Offset = problem.Offset
 		found = append(found, s)

@@ -6,7 +6,12 @@
 // the bytes concerned differ.
 package wire
 
-import "strings"
+import (
+	"strings"
+
+	"toolstep/tools"
+	"toolstep/tools/schema"
+)
 
 // A Call is a function or custom call that the client must run.
 type Call struct {
@@ -19,6 +24,14 @@ type Call struct {
 
 // Legacy reports whether c is Chat Completions' old function_call, which has no id.
 func (c Call) Legacy() bool { return strings.HasSuffix(c.Path, "function_call") }
+
+// Check returns the problems of c's arguments as a call to tool. Free text has none.
+func (c Call) Check(tool tools.Tool) []schema.Problem {
+	if c.Custom || tool.Kind == tools.Custom {
+		return nil
+	}
+	return schema.Check(tool.Schema, c.Arguments)
+}
 
 // A Result answers the call with the same ID.
 type Result struct {

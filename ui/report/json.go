@@ -100,7 +100,7 @@ func ShowJSON(w io.Writer, t *transcripts.Transcript, rounds []*transcripts.Roun
 func roundJSON(t *transcripts.Transcript, r *transcripts.Round) jsonRound {
 	reply := r.Reply
 	round := jsonRound{
-		Round: r.N, Parent: parentOf(r), API: r.API.Name(), Model: modelOf(r),
+		Round: r.N, Parent: parentOf(r), API: r.API.Name(), Model: r.Model(),
 		Status: reply.Status, Stream: reply.Stream, Text: reply.Text, Calls: []jsonCall{},
 		Finish: reply.Reason, Error: reply.Error, Failure: r.Failure, Usage: jsonUsage(reply.Usage),
 		Started: r.Started, Elapsed: r.Elapsed.Milliseconds(), Source: string(r.Source), Stale: r.Stale, Edits: r.Edits,

@@ -221,7 +221,7 @@ func facts(t *transcripts.Transcript, r *transcripts.Round) string {
 	default:
 		add(r.Parent.N != r.N-1, fmt.Sprintf("follows round %d", r.Parent.N))
 	}
-	add(r.Parent == nil || modelOf(r.Parent) != modelOf(r), modelOf(r))
+	add(r.Parent == nil || r.Parent.Model() != r.Model(), r.Model())
 	if reply := r.Reply; reply != nil {
 		add(reply.Status >= http.StatusMultipleChoices, fmt.Sprint("HTTP ", reply.Status))
 		add(reply.Stream, "streamed")
@@ -233,16 +233,6 @@ func facts(t *transcripts.Transcript, r *transcripts.Round) string {
 	add(!slices.Contains(parts, sourceWords[r.Source]), sourceWords[r.Source])
 	add(r.Stale, "stale")
 	return dotted(parts...)
-}
-
-func modelOf(r *transcripts.Round) (model string) {
-	if r.Request != nil {
-		model = r.Request.Model
-	}
-	if model == "" && r.Reply != nil {
-		model = r.Reply.Model
-	}
-	return model
 }
 
 func tokens(u wire.Usage) string {

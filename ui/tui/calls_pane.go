@@ -10,7 +10,6 @@ import (
 	"toolstep/tools/schema"
 	"toolstep/transcripts"
 	"toolstep/transcripts/lint"
-	"toolstep/transcripts/wire"
 	"toolstep/ui/report"
 	"toolstep/ui/tui/page"
 )
@@ -31,7 +30,7 @@ func (m *model) buildCalls(p *pane) {
 		marked := func(f lint.Finding) bool { return own(f) && strings.HasPrefix(f.Rule, "arguments-") }
 		var problems []schema.Problem
 		if m.view.Phase != session.Waiting {
-			problems = m.problems(c.Call)
+			problems = c.Check(m.declared(c.Name))
 		}
 		p.Page.Add(page.Para{Spans: callTitle(c.Name, c.ID), Tag: m.callTag(c), Finding: slices.ContainsFunc(findings, marked)})
 		if m.raw {
@@ -78,15 +77,6 @@ func (m *model) declared(name string) (tool tools.Tool) {
 		tool, _ = request.Tool(name)
 	}
 	return tool
-}
-
-// problems checks a call's arguments against its tool in the selected round.
-func (m *model) problems(c wire.Call) []schema.Problem {
-	tool := m.declared(c.Name)
-	if c.Custom || tool.Kind == tools.Custom {
-		return nil
-	}
-	return schema.Check(tool.Schema, c.Arguments)
 }
 
 var outcomeTags = map[transcripts.How]page.Span{

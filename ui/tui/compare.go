@@ -91,7 +91,7 @@ func (c *comparison) addRound(m *model, depth int, differences []diff.Difference
 	both(func(p *page.Page, side int) {
 		v := m.d.View(paths[side][depth])
 		said[side] = sayings(v)
-		p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(page.Accent, fmt.Sprint("Round ", v.N)), page.S(page.Faint, "  "+modelOf(&v.Round))}})
+		p.Add(page.Para{Clip: true, Spans: []page.Span{page.S(page.Accent, fmt.Sprint("Round ", v.N)), page.S(page.Faint, "  "+v.Round.Model())}})
 	})
 	contrast(in("system", "prompt", "history", "tools"))
 	both(func(p *page.Page, side int) { addSayings(p, said[side], said[1-side]) })

@@ -12,7 +12,6 @@ import (
 	"toolstep/session"
 	"toolstep/transcripts"
 	"toolstep/transcripts/lint"
-	"toolstep/transcripts/wire"
 	"toolstep/ui/report"
 	"toolstep/ui/tui/page"
 )
@@ -25,7 +24,7 @@ func (m *model) drawHeader() string {
 	if round := &m.view.Round; round.Source == transcripts.Scripted || label == Scripted {
 		label = Scripted
 	} else if round.API != nil {
-		facts = append(facts, modelOf(round), round.API.Name())
+		facts = append(facts, round.Model(), round.API.Name())
 	}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	for ; ; facts = facts[:len(facts)-1] { // the least telling facts give way
@@ -38,10 +37,6 @@ func (m *model) drawHeader() string {
 			return m.theme.Line(m.width, left, state...)
 		}
 	}
-}
-
-func modelOf(round *transcripts.Round) string {
-	return cmp.Or(cmp.Or(round.Request, &wire.Request{}).Model, cmp.Or(round.Reply, &wire.Reply{}).Model)
 }
 
 // state says in a few words what the debugger is doing.

@@ -15,8 +15,8 @@ func toggle(mode func(*model) *bool, undo string) offer {
 		return showing(when(*mode(m), undo), func() {
 			*mode(m) = !*mode(m)
 			m.build()
-			for id := range m.panes[requestPane:] {
-				m.panes[id+1].Select(m.panes[id+1].Cursor)
+			for id := requestPane; id < paneCount; id++ {
+				m.panes[id].Select(m.panes[id].Cursor)
 			}
 		})
 	}

@@ -71,7 +71,7 @@ func (m *model) previewCalls(p *page.Page, reply, spoiled *wire.Reply, i int) {
 		if len(c.Arguments) > most {
 			p.Add(page.Para{Indent: 2, Spans: []page.Span{page.S(page.Plain, excerpt(p, c.Arguments))}})
 		} else {
-			p.Marked(2, c.Arguments, m.problems(c))
+			p.Marked(2, c.Arguments, c.Check(m.declared(c.Name)))
 		}
 	}
 	if spoiled.Reason != reply.Reason {

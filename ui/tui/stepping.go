@@ -3,10 +3,8 @@ package tui
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"toolstep/session"
-	"toolstep/transcripts/wire"
 )
 
 var (
@@ -174,13 +172,7 @@ func (m *model) wrap() (step, error) {
 	if held == nil || held.Phase != session.AtRequest {
 		return step{}, errors.New("arguments are wrapped at a request stop")
 	}
-	malformed := func(f *wire.Message) bool { return slices.ContainsFunc(f.Calls, session.Malformed) }
-	refused := false
-	if held.Retries != 0 {
-		for _, message := range held.Round.Request.Messages(0) {
-			refused = refused || malformed(message)
-		}
-	}
+	refused := held.Retries != 0 && session.WrapMalformed(held.Round.Request) != nil
 	return m.approving(held, when(refused, "wrap the arguments and send"), func() error {
 		edit := session.WrapMalformed(held.Round.Request)
 		if edit == nil {
