@@ -63,17 +63,39 @@ func (x *exchange) progress() Progress {
 type Link struct {
 	Parent int // 0 when it starts a conversation
 	Fork   bool
-	Again  bool // it repeats the first request of a conversation, which failed
+	// Repeats is, for a fork or another attempt of a conversation's first round, that round.
+	Repeats int
 }
 
 func (d *Debugger) link(round *transcripts.Round) Link {
 	link := Link{Parent: number(round.Parent), Fork: round.Fork}
-	if round.Parent == nil && round.N > 1 {
-		before := d.transcript.Rounds[round.N-2]
-		link.Again = before.Parent == nil && (before.Reply != nil || before.Failure != "") && failed(before) &&
-			before.Request != nil && round.Request != nil && before.Received().Equal(round.Received())
+	if round.Parent != nil || round.Request == nil {
+		return link
+	}
+	// A fork may have another model, so it is told by its messages.
+	for _, before := range slices.Backward(d.transcript.Rounds[:round.N-1]) {
+		first := before.Parent == nil && before.Request != nil
+		if first && round.Fork && sameMessages(before.Request, round.Received()) ||
+			first && !round.Fork && (before.Reply != nil || before.Failure != "") && failed(before) && before.Received().Equal(round.Received()) {
+			link.Repeats = before.N
+		}
+		if link.Repeats != 0 || !round.Fork { // an attempt follows the one that failed
+			break
+		}
 	}
 	return link
+}
+
+func sameMessages(a, b *wire.Request) bool {
+	if a.Len() != b.Len() {
+		return false
+	}
+	for i, message := range a.Messages(0) {
+		if message.Raw != b.Message(i).Raw {
+			return false
+		}
+	}
+	return true
 }
 
 // Links returns the place of each round after the first skip.

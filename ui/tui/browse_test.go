@@ -132,3 +132,12 @@ func TestOneForkByHandLeavesTheSessionsOwnEndpoint(t *testing.T) {
 	term := start(t, "demo", "--continue").sees("finished").types("F", enter).atRequest(3).sees("enter write the reply")
 	term.types("f").atRequest(4).types(enter).sees("It is 21 °C")
 }
+
+func TestAForkOfAFirstRoundStaysInItsConversation(t *testing.T) {
+	t.Parallel()
+	line := `{"messages":[{"role":"user","content":"%s"},{"role":"assistant","content":"%s"}]}` + "\n"
+	lines := file(t, "training.jsonl", fmt.Sprintf(line+line, "Hi", "Hello", "Bye", "Farewell"))
+	term := setup{width: 120, height: 30}.start(t, "open", lines, "--base-url", newProvider(t, tourist()).url, "--model", "other")
+	term.sees("round 1 of 2").types("f").atRequest(3).types(enter).sees("I was told", "├╴1", "╰╴3")
+	term.types("C").sees("Branch from round 1", "Hello", "!Farewell")
+}

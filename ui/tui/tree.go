@@ -55,12 +55,13 @@ func (r *rounds) update(d *session.Debugger) {
 // conversations groups the first rounds. Forks of a first round, and new attempts at one, stay with it.
 func (r *rounds) conversations() [][]int {
 	var groups [][]int
+	groupOf := map[int]int{}
 	for _, n := range r.children[0] {
-		if last := len(groups) - 1; last >= 0 && (r.links[n-1].Fork || r.links[n-1].Again) {
-			groups[last] = append(groups[last], n)
-		} else {
-			groups = append(groups, []int{n})
+		group, known := groupOf[r.links[n-1].Repeats]
+		if !known {
+			group, groups = len(groups), append(groups, nil)
 		}
+		groupOf[n], groups[group] = group, append(groups[group], n)
 	}
 	return groups
 }
@@ -116,7 +117,7 @@ func (r *rounds) continues(n, from int) bool {
 		if link.Fork {
 			return false
 		}
-		if link.Parent == r.links[from-1].Parent && (link.Parent != 0 || link.Again) {
+		if link.Parent == r.links[from-1].Parent && (link.Parent != 0 || link.Repeats != 0) {
 			return true
 		}
 	}
